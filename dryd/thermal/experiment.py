@@ -7,7 +7,8 @@
             the walls, and their edges show the lags and the dead time.
 
 Whenever the heat on its way could carry the air near the ceiling, the heater goes off until the
-air stops rising, and the step goes on at lower power.
+air stops rising, and the step goes on at lower power. It aborts as soon as the probe shows less than
+the heat already sent must hold, or stands still while the power changes.
 """
 
 from bisect import bisect_left, bisect_right
@@ -32,6 +33,8 @@ STEP_EDGES_S = (REST_S + MUST_RISE_WITHIN_S, 420.0, 900.0, 1140.0, 1440.0, 1740.
 STEP_SHARES = (0.4, 0.65, 0.35, 0.75, 0.45)
 MOST_GROWTH = 2.5  # of one step over the highest before it
 BACK_OFF_SHARE = 0.85
+STILL_S = 30.0  # of identical readings, after which the power does not rise
+FROZEN_S = 150.0  # the same, since the power last changed
 
 _LAGS_S = np.geomspace(15, 1500, 20)[:, None, None]
 _DELAYS_S = np.linspace(0, 120, 16)[None, :, None]
@@ -55,6 +58,8 @@ class Experiment:
         self._response_s: float | None = None  # from first power to a noticeable rise
         self._has_risen = self._backing_off = False
         self._step = 0
+        self._moved_s = 0.0
+        self._peak_c = self._floor_c = 0.0
 
     def tick(self, time_s: float, temperature_c: float) -> float | None:
         """The heater command, 0 to 1, or None once finished. Raises `Failed` to abort."""
@@ -73,6 +78,7 @@ class Experiment:
             )
         rise_c = temperature_c - self._start_c
         self._require_rise(now_s - self._changes[0][0], rise_c)
+        self._require_answer(now_s, rise_c)
         if now_s >= self.LONGEST_S:
             self.phase = "finished"
             return None
@@ -110,6 +116,22 @@ class Experiment:
                 "door is shut and that the probe is in the air stream"
             )
 
+    def _require_answer(self, now_s: float, rise_c: float) -> None:
+        if self._readings_c[-1] != self._readings_c[-2]:
+            self._moved_s = now_s
+        # The highest power made the highest rise, so a share of that power holds a share of it.
+        self._peak_c = max(self._peak_c, rise_c)
+        held_c = 0.5 * self._peak_c * (self._heater / self._highest) ** 2
+        self._floor_c = min(held_c, max(self._floor_c, rise_c / 2))
+        changed_s = self._changes[-1][0]
+        frozen = self._moved_s < changed_s < now_s - FROZEN_S
+        if self._has_risen and (frozen or rise_c < self._floor_c - NOTICEABLE_C):
+            raise Failed(
+                f"the probe reads {self._readings_c[-1]:.1f} °C and no longer answers the heater: "
+                "check that it is in the air stream, that the door is shut and that the heater "
+                "has power"
+            )
+
     def _heat(self, now_s: float, rise_c: float) -> None:
         slope_c_per_s = self._slope_c_per_s(10.0)
         coming_c = rise_c + max(slope_c_per_s, 0.0) * (self._response_s or 0.0)
@@ -133,6 +155,8 @@ class Experiment:
                 self._command(now_s, min(2 * self._heater, most))
 
     def _command(self, now_s: float, heater: float) -> None:
+        if self._has_risen and now_s - self._moved_s > STILL_S and heater > self._heater:
+            heater = self._heater / 2  # a fall proves the probe as well, and is safe if it fails
         if heater != self._heater:
             self._changes.append((now_s, heater - self._heater))
             self._heater, self._highest = heater, max(self._highest, heater)

@@ -99,3 +99,18 @@ def test_it_never_heats_a_dryer_that_is_warm_or_not_at_rest(reading_c, message):
     with pytest.raises(Failed, match=message):
         feed(reading_c, commands)
     assert not any(commands)
+
+
+@pytest.mark.parametrize("lost_s", [360, 600, 1200])
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize("name", ["paper", "cabinet", "massive"])
+def test_a_probe_lost_after_the_first_rise_aborts_it_under_the_ceiling(name, frozen, lost_s):
+    experiment, plant, reading_c = Experiment(70), Plant(DRYERS[name]), 25.0
+    with pytest.raises(Failed, match="no longer answers the heater"):
+        for time_s in range(1800):
+            if time_s < lost_s:
+                reading_c = plant.reading_c
+            elif not frozen:
+                reading_c += (25 - reading_c) / 15
+            plant.step(experiment.tick(time_s, reading_c))
+            assert plant.air_c < 80
