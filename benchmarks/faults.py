@@ -17,7 +17,7 @@ from fault_matrix import cases
 from fault_matrix.rig import dryer
 
 from dryd.api import Probe, Sample
-from dryd.control.supervisor import Demand, Supervisor
+from dryd.safety.supervisor import Demand, Supervisor
 
 SEEDS = (None, *range(2000, 2020))
 CONTROLLERS = ("pid", "mpc")

@@ -20,12 +20,12 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from dryd.api import Batch, Observation, Outlook, PastCurve, Product, StepSetup, Weighing
 from dryd.api.units import dry_basis, wet_basis
-from dryd.drying.curves import moisture_curves, past_curves
-from dryd.drying.gravimetry import Gravimetry
-from dryd.drying.kinetics import Kinetics
+from dryd.weighing.moisture_curves import moisture_curves, past_curves
+from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry
+from dryd_plugins.estimators.kinetics.estimator import Kinetics
 from dryd_plugins.steps.drying_rate import DryingRate, DryingRateOptions
 from dryd_plugins.steps.hold import Hold, HoldOptions
-from tests.drying.batches import Dried, advance, dry
+from tests.weighing.batches import Dried, advance, dry
 
 SHARES = (0.80, 0.85, 0.90, 0.95)
 PADDY_DB = dry_basis(0.25)  # the source gives only ratios; this is usual at harvest

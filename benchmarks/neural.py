@@ -23,18 +23,17 @@ from sklearn.neural_network import MLPRegressor
 import dryd
 from dryd.api import Observation, Outlook
 from dryd.api.units import wet_basis
-from dryd.drying import microwave
 from dryd.drying.bed.solver import solve
-from dryd.drying.neural import deep_bed_training
-from dryd.drying.neural.estimator import Guided
-from dryd.drying.neural.network import Network
-from dryd.drying.neural.split import twins
-from dryd.drying.neural.training import score
+from dryd.drying.trained import deep_bed_training, microwave
+from dryd.drying.trained.network import Network
+from dryd.drying.trained.split import twins
+from dryd.drying.trained.training import score
 from dryd.errors import Failed
 from dryd.formats.table import write_sheets
 from dryd.storage.archive import find_run
+from dryd_plugins.estimators.trained.guided import Guided
 from tests.drying.bed.balances import imbalances
-from tests.drying.neural.onions import onions
+from tests.drying.trained.onions import onions
 
 missed: list[str] = []
 

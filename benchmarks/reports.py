@@ -21,10 +21,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.support.figures import Figures, scratch_state
 from dryd import paths
 from dryd.api import Outcome, Product, Record
-from dryd.report.findings import Findings
 from dryd.report.plots import plots_of
 from dryd.storage.archive import WholeRun, add_runs, find_run
 from dryd.storage.runs import Totals, new_heading
+from dryd.study.findings import Findings
 
 DRYD = str(Path(sys.executable).with_name("dryd"))
 GROUPS = {"CT50": "50", "CT55": "55", "CT60": "60", "CT65": "65", "LVT": "lvt"}

@@ -7,15 +7,15 @@ _HOMES = {
     "ThermalModel": "dryd.api",
     "identify": "dryd.thermal.identify",
     "make_controller": "dryd.registry.controllers",
-    "read_curves": "dryd.drying.neural.tables",
+    "read_curves": "dryd.drying.trained.training_tables",
     "read_material": "dryd.drying.bed.material",
-    "train_mlp": "dryd.drying.neural.mlp_training",
-    "train_deep_bed": "dryd.drying.neural.deep_bed_training",
-    "train_rbf": "dryd.drying.neural.rbf_training",
-    "train_kinetics": "dryd.drying.neural.page",
-    "load_drying_model": "dryd.drying.neural.store",
-    "save_drying_model": "dryd.drying.neural.store",
-    "plan": "dryd.drying.neural.planning",
+    "train_mlp": "dryd.drying.trained.mlp_training",
+    "train_deep_bed": "dryd.drying.trained.deep_bed_training",
+    "train_rbf": "dryd.drying.trained.rbf_training",
+    "train_kinetics": "dryd.drying.trained.page_law",
+    "load_drying_model": "dryd.drying.trained.store",
+    "save_drying_model": "dryd.drying.trained.store",
+    "plan": "dryd.drying.trained.planning",
 }
 __all__ = list(_HOMES)
 

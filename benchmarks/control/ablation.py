@@ -14,7 +14,7 @@ from trials import Step, recipe, step_test, surprise_step, upsets
 
 import dryd
 from dryd.api import Controller, ControllerSetup, ThermalModel
-from dryd.control.soft_start import SoftStart
+from dryd.registry.soft_start import SoftStart
 from dryd_plugins.controllers.neural_pid import InnOptions, build_improved, initial_weights
 from dryd_plugins.controllers.neural_pid.genetic import evolve
 from dryd_plugins.controllers.neural_pid.network import OUTPUTS

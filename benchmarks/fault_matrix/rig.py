@@ -12,7 +12,7 @@ import numpy as np
 import dryd
 from dryd.api import PREVIEW_PERIODS, Command, Sample, ThermalModel
 from dryd.board import HostReceiver, encode
-from dryd.control.supervisor import Demand, Supervisor
+from dryd.safety.supervisor import Demand, Supervisor
 from dryd_plugins.devices.simulator import SimulatedBoard, SimulatorOptions
 
 sys.path.append(str(Path(__file__).parents[1] / "control"))

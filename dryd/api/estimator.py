@@ -7,6 +7,9 @@ from typing import Any, Generic, Protocol
 from dryd.api.batch import Batch, Product
 from dryd.api.controller import OptionsT
 
+Z90 = 1.645
+"""Standard deviations to each side of a 90 % interval."""
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:

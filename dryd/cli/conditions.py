@@ -11,7 +11,7 @@ from dryd.durations import format_duration
 from dryd.errors import BadInput
 
 if TYPE_CHECKING:
-    from dryd.drying.neural.model import Model
+    from dryd.drying.trained.model import Model
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 plot_option = click.option("--plot", type=FILE, help="Draw a figure: .png, .svg or .pdf.")
@@ -54,7 +54,7 @@ def print_cautions(outside: Iterable[str], doubts: Iterable[str]) -> None:
 
 
 def print_model(model: "Model") -> None:
-    from dryd.drying.neural.sheets import parts_of
+    from dryd.drying.trained.sheets import parts_of
 
     data = model.data
     click.echo(

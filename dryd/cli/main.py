@@ -10,7 +10,7 @@ import click
 
 from dryd.errors import BadInput, Failed
 
-# Heading in the help -> command -> its module in dryd.cli.
+# Heading in the help -> command -> its module in dryd.cli.commands.
 SECTIONS = {
     "Run a recipe": {
         "check": "check",
@@ -59,7 +59,7 @@ class Dryd(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULES:
             return None
-        members = vars(import_module(f"dryd.cli.{MODULES[cmd_name]}")).values()
+        members = vars(import_module(f"dryd.cli.commands.{MODULES[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from dryd import paths
 from dryd.api import TRAY, BadInput, Entry, Json
 from dryd.cli.client import ask
-from dryd.drying.ledger import MASS_KINDS, WITHDRAWAL, batch_from, doubts, drying_s, standing
-from dryd.drying.samples import hand_samples
 from dryd.storage.archive import StoredRun, find_run
 from dryd.storage.runs import RUNNING
+from dryd.weighing.ledger import MASS_KINDS, WITHDRAWAL, batch_from, doubts, drying_s, standing
+from dryd.weighing.screening import hand_samples
 
 if TYPE_CHECKING:
-    from dryd.drying.curves import Curve
+    from dryd.weighing.moisture_curves import Curve
 
 
 @dataclass

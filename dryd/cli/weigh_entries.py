@@ -8,7 +8,7 @@ import click
 
 from dryd.api import TRAY, BadInput, Entry, Json, units
 from dryd.cli.weigh_book import Book
-from dryd.drying.ledger import MASS_KINDS, WITHDRAWAL, standing
+from dryd.weighing.ledger import MASS_KINDS, WITHDRAWAL, standing
 
 HEADER = ("Entry", "Kind", "Time", "Sample", "Mass (g)", "Net (g)", "Moisture (% wb)", "Remark")
 SKIPPED = "-"

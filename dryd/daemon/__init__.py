@@ -1,1 +1,1 @@
-"""The tick, and the asyncio shell around it."""
+"""The asyncio shell around the tick."""

@@ -12,12 +12,12 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from dryd.api import BadInput, Entry, Failed, Json, Outcome, ScaleCalibration
 from dryd.daemon import calibration, start, status
-from dryd.daemon.recipe_program import RecipeProgram
-from dryd.daemon.run import Run
+from dryd.daemon.idle_load_cell import measure_load_cell
 from dryd.daemon.service import Service
-from dryd.daemon.taring import measure_load_cell
-from dryd.drying.ledger import doubts
-from dryd.storage import statements
+from dryd.storage import writes
+from dryd.tick.recipe_program import RecipeProgram
+from dryd.tick.run import Run
+from dryd.weighing.ledger import doubts
 
 MAX_ENTRIES = 300
 ACTIONS: dict[str, Callable[..., Awaitable[Json]]] = {}
@@ -165,7 +165,7 @@ async def _weigh(service: Service, entries: list[Entry], accept: bool = False) -
             with service.watchdog:
                 program.add_entries(stored)
 
-        insert = partial(statements.insert_entries, key=run.key, entries=entries)
+        insert = partial(writes.insert_entries, key=run.key, entries=entries)
         stored = await service.journal.commit(insert, then=take)
     return {"doubts": found, "entries": [asdict(entry) for entry in stored]}
 

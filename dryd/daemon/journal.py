@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from dryd.api import Failed, Json
-from dryd.daemon.dryer import Dryer
-from dryd.daemon.recovery import Break, host_boot_id
-from dryd.daemon.run import Run
-from dryd.storage import statements
+from dryd.storage import writes
 from dryd.storage.locks import LiveMark
 from dryd.storage.runs import Heading
 from dryd.storage.writer import LogWriter
+from dryd.tick.dryer import Dryer
+from dryd.tick.recovery import Break, host_boot_id
+from dryd.tick.run import Run
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Journal:
             ending = Break(0, stopped=True) if stopping else ending
             state["dryer"] = dryer.save() | {"ending": asdict(ending), "host_boot": self._host_boot}
         run = self._run
-        self.writer.put({run.key: run.take_page()} if run else {}, state)
+        self.writer.put({run.key: run.take_pending()} if run else {}, state)
         self._flushed_s = time.monotonic()
         if run:
             halted = run.ended or run.tally.waiting_for or dryer.restart or stopping
@@ -90,14 +90,14 @@ class Journal:
         await self.commit(lambda database: None)
 
     async def remember(self, name: str, value: Json) -> None:
-        await self.commit(lambda database: statements.put_state(database, name, value))
+        await self.commit(lambda database: writes.put_state(database, name, value))
 
     async def open_run(self, heading: Heading, setup: Mapping[str, Json]) -> int:
         mark = LiveMark(self._folder, heading.run_id)
 
         def insert(database: sqlite3.Connection) -> int:
             mark.take()
-            return statements.insert_run(database, heading, setup)
+            return writes.insert_run(database, heading, setup)
 
         try:
             key = await self.commit(insert)

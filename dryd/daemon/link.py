@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from dryd.api import Command, Fitted, Hello, Problem, Sample
 from dryd.api.units import format_duration
-from dryd.daemon.recovery import MAX_GAP_S
 from dryd.daemon.service import Service
+from dryd.tick.recovery import MAX_GAP_S
 
 RETRY_S = 0.5
 POLL_S = 2.0

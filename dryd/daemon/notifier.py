@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from dryd.api import Failed, Problem
+from dryd.config import Config
 from dryd.daemon import delivery
-from dryd.daemon.config import Config
-from dryd.daemon.dryer import News
 from dryd.daemon.worker import Worker
+from dryd.tick.dryer import News
 
 TITLES = {
     "fault": "fault",

@@ -4,19 +4,19 @@ import math
 from dataclasses import replace
 
 from dryd.api import BadInput, Failed, Json, Outcome, Problem, ThermalModel
-from dryd.control.supervisor import Supervisor
-from dryd.daemon import assembly
-from dryd.daemon.config import ProbeConfig
-from dryd.daemon.guards import HUNG, PLUGIN_ERRORS, describe, plugin_fault
-from dryd.daemon.recipe_program import RecipeProgram
-from dryd.daemon.recovery import Break, host_boot_id
-from dryd.daemon.run import Run, Tally
+from dryd.config import ProbeConfig
 from dryd.daemon.service import Service
 from dryd.daemon.watchdog import culprit
 from dryd.registry.recipes import read_recipe
+from dryd.safety.supervisor import Supervisor
 from dryd.storage.archive import StoredRun, read_state, runs_in
 from dryd.storage.locks import LiveMark
-from dryd.storage.writer import Page
+from dryd.storage.writer import Pending
+from dryd.tick import assembly
+from dryd.tick.guards import HUNG, PLUGIN_ERRORS, describe, plugin_fault
+from dryd.tick.recipe_program import RecipeProgram
+from dryd.tick.recovery import Break, host_boot_id
+from dryd.tick.run import Run, Tally
 
 REPLAYED_TICKS = 20_000
 
@@ -68,7 +68,7 @@ def _restore_run(service: Service, stored: StoredRun, state: Json, hung: str | N
         detail = error if isinstance(error, BadInput | Failed) else describe(error)
         reason = f"dryd restarted, and the run could not be resumed: {detail}"
         totals = replace(stored.totals, outcome=Outcome.INTERRUPTED, reason=reason)
-        service.journal.writer.put({stored.key: Page(totals)}, {})
+        service.journal.writer.put({stored.key: Pending(totals)}, {})
         dryer.tell("finished", f"{stored.heading.name}: interrupted; {reason}")
         return
     rebooted = ending.host_restarted or state["host_boot"] != host_boot_id()

@@ -10,7 +10,7 @@ from typing import Any
 
 from dryd import paths
 from dryd.api import DevicePlugin, Failed, Options
-from dryd.daemon.config import Config, read_config
+from dryd.config import Config, read_config
 from dryd.daemon.control_socket import control_socket
 from dryd.daemon.link import Link
 from dryd.daemon.restart import restore

@@ -10,20 +10,20 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dryd.api import Device, Failed, Fitted, Json, Problem
-from dryd.daemon.config import Config
-from dryd.daemon.dryer import Dryer
-from dryd.daemon.guards import PLUGIN_ERRORS
+from dryd.config import Config
 from dryd.daemon.journal import Journal
 from dryd.daemon.latency import Latency
 from dryd.daemon.notifier import Notifier
-from dryd.daemon.program import Program
 from dryd.daemon.systemd import Systemd
 from dryd.daemon.watchdog import Watchdog
 from dryd.daemon.worker import Worker
+from dryd.tick.dryer import Dryer
+from dryd.tick.guards import PLUGIN_ERRORS
+from dryd.tick.program import Program
 
 T = TypeVar("T")
 
-SIMULATED_PAGE = 3000
+SIMULATED_BACKLOG = 3000
 """Records after which a simulated board waits for the log, so that none is dropped."""
 CHORES_EVERY = 5  # ticks
 LEVELS = {"fault": "error", "alarm": "warning", "gap": "warning", "suspended": "warning"}
@@ -99,7 +99,7 @@ class Service:
                 await self._do(job, run.program)
             elif job:
                 self._job = asyncio.create_task(self._do(job, run.program))
-        if run and len(run.page.records) >= SIMULATED_PAGE and self.simulated:
+        if run and len(run.pending.records) >= SIMULATED_BACKLOG and self.simulated:
             with suppress(Failed):  # the disk alarm tells of it
                 await self.journal.sync()
         self._watch_disk()

@@ -10,14 +10,14 @@ from pydantic import ValidationError
 
 from dryd import paths
 from dryd.api import BadInput, Json, Outcome
-from dryd.daemon.config import Config, DeviceChoice
+from dryd.config import Config, DeviceChoice
 from dryd.daemon.link import Link
-from dryd.daemon.run import Run
 from dryd.daemon.serve import STOP_SIGNALS, new_service
 from dryd.daemon.service import Service
 from dryd.daemon.status import status
 from dryd.registry import installed
 from dryd.registry.recipes import read_recipe
+from dryd.tick.run import Run
 
 CONFIG = Config(device=DeviceChoice(name="simulator"), air_speed=4.0)
 SHOW_EVERY_S = 0.2

@@ -7,16 +7,17 @@ from importlib.metadata import version
 
 from dryd.api import BadInput, Failed, Fitted, Json, PastCurve, Product, ThermalModel
 from dryd.api.board import LOWEST_HEATING_FAN
-from dryd.daemon import assembly, calibration
-from dryd.daemon.autotune_program import AutotuneProgram
-from dryd.daemon.program import Program
-from dryd.daemon.run import Run
+from dryd.daemon import calibration
 from dryd.daemon.service import Service
 from dryd.recipe import Choice, advice
 from dryd.registry import controllers, installed
 from dryd.registry.recipes import read_recipe
 from dryd.storage.moisture import earlier_curves
 from dryd.storage.runs import Heading, new_heading
+from dryd.tick import assembly
+from dryd.tick.autotune_program import AutotuneProgram
+from dryd.tick.program import Program
+from dryd.tick.run import Run
 
 AUTOTUNE_CEILING_C = 80.0
 

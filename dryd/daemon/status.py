@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 from dryd.api import Estimate, Json
-from dryd.daemon.run import Run
 from dryd.daemon.service import Service
+from dryd.tick.run import Run
 
 STATES = ("connecting", "idle", "running", "paused", "waiting", "suspended", "faulted")
 

@@ -61,6 +61,6 @@ def culprit(dump: str) -> str | None:
     """The kind of plugin that a dumped stack was in."""
     for line in dump.splitlines():
         for kind, callers in CALLERS.items():
-            if any(f'daemon/{file}"' in line and line.endswith(f" in {f}") for file, f in callers):
+            if any(f'tick/{file}"' in line and line.endswith(f" in {f}") for file, f in callers):
                 return kind
     return None

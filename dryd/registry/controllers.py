@@ -14,8 +14,8 @@ from dryd.api import (
     Options,
     ThermalModel,
 )
-from dryd.control.soft_start import SoftStart
 from dryd.registry.loader import installed
+from dryd.registry.soft_start import SoftStart
 
 
 def _tuning_key(plugin: ControllerPlugin[Any], options: Options, period_s: float) -> str:

@@ -1,1 +1,1 @@
-"""Exports, reports and comparisons of stored runs."""
+"""Stored runs as pages, figures and exports."""

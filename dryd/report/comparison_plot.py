@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from dryd.formats.figure import new_figure
-from dryd.report.comparison import Comparison
-from dryd.report.measures import Measure
 from dryd.report.plots import WARNING_RED, time_axis
 from dryd.report.thinning import extremes
+from dryd.study.comparison import Comparison
+from dryd.study.measures import Measure
 
 # Okabe and Ito's colours, which readers with any colour vision can tell apart.
 _COLOURS = ("#0072b2", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#56b4e9", "#555555")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.drying.curves import Curve, interval_means
 from dryd.drying.fit.series import Array
 from dryd.formats.table import Sheet, sheet_of
 from dryd.storage.archive import StoredRun
 from dryd.storage.moisture import curves_of
+from dryd.weighing.moisture_curves import Curve, interval_means
 
 Columns = dict[str, NDArray[Any]]
 

@@ -17,14 +17,14 @@ from matplotlib.figure import Figure
 from dryd.api.units import format_duration, format_moisture
 from dryd.drying.fit.models import MODELS
 from dryd.drying.fit.regression import METHOD
-from dryd.report import statements
-from dryd.report.annotations import DELTA_E_METHOD
-from dryd.report.drying_time import crossing
-from dryd.report.findings import Findings
 from dryd.report.methods import methods
 from dryd.report.plots import Plot, plots_of
-from dryd.report.tracking import STEP_METHOD
 from dryd.storage.archive import StoredRun
+from dryd.study import wording
+from dryd.study.annotations import DELTA_E_METHOD
+from dryd.study.drying_time import crossing
+from dryd.study.findings import Findings
+from dryd.study.tracking import STEP_METHOD
 
 _MOST_EVENTS = 200
 _ROUTINE = ("step", "weigh", "prompt", "confirmed")
@@ -51,7 +51,7 @@ def render(found: Findings, plots: Mapping[str, Plot]) -> str:
         date=lambda wall_s: time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(wall_s)),
         svg=_svg_address,
         commands=_commands,
-        sentence=statements.sentence,
+        sentence=wording.sentence,
     )
     events = found.run.events()
     routine = [event for event in events if event.kind in _ROUTINE]
@@ -60,9 +60,9 @@ def render(found: Findings, plots: Mapping[str, Plot]) -> str:
         found=found,
         run=found.run,
         plots=plots,
-        results=statements.results(found),
-        cautions=statements.cautions(found),
-        zero=statements.time_zero(found.run),
+        results=wording.results(found),
+        cautions=wording.cautions(found),
+        zero=wording.time_zero(found.run),
         samples=[(c, crossing(c, found.target_db)) for c in found.curves],
         methods=methods(found),
         events=[event for event in events if id(event) not in dropped],

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from dryd.api.units import format_duration, format_moisture
-from dryd.report.annotations import DELTA_E, DELTA_E_METHOD
-from dryd.report.findings import Findings
-from dryd.report.statements import gaps, sentence, time_zero
+from dryd.study.annotations import DELTA_E, DELTA_E_METHOD
+from dryd.study.findings import Findings
+from dryd.study.wording import gaps, sentence, time_zero
 
 _MOST_STEPS = 12
 _CONTROLLERS = {

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dryd.api.units import format_moisture, wet_basis
-from dryd.drying.curves import Array
 from dryd.drying.fit.plots import plot_fits
 from dryd.formats.figure import new_figure
-from dryd.report.findings import Findings
-from dryd.report.statements import time_zero
 from dryd.report.thinning import BINS, extremes
-from dryd.report.tracking import errors_c
+from dryd.study.findings import Findings
+from dryd.study.tracking import errors_c
+from dryd.study.wording import time_zero
+from dryd.weighing.moisture_curves import Array
 
 _MOST_NAMED = 12
 _MOST_STEPS = 6

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dryd.drying.curves import Array
+from dryd.weighing.moisture_curves import Array
 
 BINS = 900
 

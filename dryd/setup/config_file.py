@@ -11,7 +11,7 @@ import yaml
 
 from dryd import paths
 from dryd.api import BadInput, Json
-from dryd.daemon.config import Config, WebConfig, read_config
+from dryd.config import Config, WebConfig, read_config
 from dryd.formats.yaml import parse
 
 ASKED = ("device", "board", "probes", "heater", "limit", "air_speed")

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from dryd import paths
-from dryd.daemon.config import WebConfig, read_config
+from dryd.config import WebConfig, read_config
 from dryd.errors import BadInput
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from dryd import paths
 from dryd.api import BadInput, Entry, Event, Failed, Json, Outcome, Product, Record
-from dryd.storage import statements
+from dryd.storage import writes
 from dryd.storage.locks import LiveMark
 from dryd.storage.runs import RUNNING, Heading, Totals
 from dryd.storage.schema import FILE_NAME, opened, transaction
@@ -86,7 +86,7 @@ class StoredRun:
     def add_entries(self, entries: Iterable[Entry]) -> list[Entry]:
         """Commit them all or none, and return them with their ids."""
         with opened(self.folder) as database, transaction(database):
-            return statements.insert_entries(database, self.key, entries)
+            return writes.insert_entries(database, self.key, entries)
 
     def _select(self, columns: str, table: str, rest: str = "") -> Iterator[Any]:
         with opened(self.folder) as database:
@@ -166,10 +166,10 @@ def add_runs(folder: Path, runs: Iterable[WholeRun]) -> None:
     with opened(folder) as database, transaction(database):
         for run in runs:
             setup = {**(run.setup or {}), "product": asdict(run.product)}
-            key = statements.insert_run(database, run.heading, setup)
-            statements.update_totals(database, key, run.totals)
-            statements.insert_ticks(database, key, run.records)
-            statements.insert_entries(database, key, run.entries)
+            key = writes.insert_run(database, run.heading, setup)
+            writes.update_totals(database, key, run.totals)
+            writes.insert_ticks(database, key, run.records)
+            writes.insert_entries(database, key, run.entries)
 
 
 def read_state(folder: Path) -> dict[str, Json]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dryd.api import PastCurve, Product
-from dryd.drying.curves import Array, Curve, moisture_curves, past_curves
-from dryd.drying.ledger import batch_from
 from dryd.storage.archive import StoredRun, runs_in
 from dryd.storage.runs import SOUND_OUTCOMES
+from dryd.weighing.ledger import batch_from
+from dryd.weighing.moisture_curves import Array, Curve, moisture_curves, past_curves
 
 MAX_PAST_RUNS = 12
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dryd.api import Event, Failed, Json, Record
-from dryd.storage import statements
+from dryd.storage import writes
 from dryd.storage.runs import Totals
 from dryd.storage.schema import connect, transaction
 
@@ -26,7 +26,7 @@ STUCK_S = 30.0
 
 
 @dataclass
-class Page:
+class Pending:
     """What one run has added since the last write."""
 
     totals: Totals = field(default_factory=Totals)
@@ -35,7 +35,7 @@ class Page:
     diagnostics: list[tuple[float, Mapping[str, float]]] = field(default_factory=list)
     dropped_s: tuple[float, float] | None = None
 
-    def extend(self, later: "Page", limit: int) -> None:
+    def extend(self, later: "Pending", limit: int) -> None:
         self.totals = later.totals
         self.events += later.events[: limit - len(self.events)]
         self.diagnostics += later.diagnostics[: limit - len(self.diagnostics)]
@@ -46,14 +46,14 @@ class Page:
             self.dropped_s = (lost_s[0], lost_s[-1])
 
     def write(self, database: sqlite3.Connection, key: int) -> None:
-        statements.update_totals(database, key, self.totals)
-        statements.insert_ticks(database, key, self.records)
-        statements.insert_events(database, key, self.events)
-        statements.insert_diagnostics(database, key, self.diagnostics)
+        writes.update_totals(database, key, self.totals)
+        writes.insert_ticks(database, key, self.records)
+        writes.insert_events(database, key, self.events)
+        writes.insert_diagnostics(database, key, self.diagnostics)
         if self.dropped_s:
             first_s, last_s = self.dropped_s
             text = f"no records from {first_s:.0f} s to {last_s:.0f} s: the disk did not take them"
-            statements.insert_events(database, key, [Event(first_s, "gap", text)])
+            writes.insert_events(database, key, [Event(first_s, "gap", text)])
 
 
 class LogWriter:
@@ -66,7 +66,7 @@ class LogWriter:
         self._folder = folder
         self._limit = max_waiting
         self._changed = threading.Condition()
-        self._pages: dict[int, Page] = {}
+        self._by_run: dict[int, Pending] = {}
         self._state: dict[str, Json] = {}
         self._jobs: list[Job] = []
         self._closing = False
@@ -81,10 +81,10 @@ class LogWriter:
         stuck = since_s is not None and time.monotonic() - since_s > STUCK_S
         return self._error or ("the disk does not answer" if stuck else None)
 
-    def put(self, pages: Mapping[int, Page], state: Mapping[str, Json]) -> None:
+    def put(self, by_run: Mapping[int, Pending], state: Mapping[str, Json]) -> None:
         """Never waits for the disk. What fails is tried again."""
         with self._changed:
-            self._merge(pages, state)
+            self._merge(by_run, state)
             self._changed.notify()
 
     def submit(self, job: Callable[[sqlite3.Connection], T]) -> Future[T]:
@@ -101,9 +101,9 @@ class LogWriter:
             self._changed.notify()
         self._thread.join(timeout_s)
 
-    def _merge(self, pages: Mapping[int, Page], state: Mapping[str, Json]) -> None:
-        for key, page in pages.items():
-            self._pages.setdefault(key, Page()).extend(page, self._limit)
+    def _merge(self, by_run: Mapping[int, Pending], state: Mapping[str, Json]) -> None:
+        for key, pending in by_run.items():
+            self._by_run.setdefault(key, Pending()).extend(pending, self._limit)
         self._state.update(state)
 
     def _serve(self) -> None:
@@ -113,35 +113,35 @@ class LogWriter:
                 if self._error:
                     self._changed.wait_for(lambda: self._closing or self._jobs, RETRY_S)
                 self._changed.wait_for(
-                    lambda: self._closing or self._jobs or self._pages or self._state
+                    lambda: self._closing or self._jobs or self._by_run or self._state
                 )
                 closing = self._closing
-                pages, state, jobs = self._pages, self._state, self._jobs
-                self._pages, self._state, self._jobs = {}, {}, []
+                by_run, state, jobs = self._by_run, self._state, self._jobs
+                self._by_run, self._state, self._jobs = {}, {}, []
             self._writing_since_s = time.monotonic()
             self._commit(
-                pages, state, [job for job in jobs if job[1].set_running_or_notify_cancel()]
+                by_run, state, [job for job in jobs if job[1].set_running_or_notify_cancel()]
             )
             with suppress(OSError):
                 self.free_bytes = shutil.disk_usage(self._folder).free
             self._writing_since_s = None
         self._disconnect()
 
-    def _commit(self, pages: dict[int, Page], state: dict[str, Json], jobs: list[Job]) -> None:
+    def _commit(self, by_run: dict[int, Pending], state: dict[str, Json], jobs: list[Job]) -> None:
         try:
             database = self._database = self._database or connect(self._folder)
             with transaction(database):
-                for key, page in pages.items():
-                    page.write(database, key)
+                for key, pending in by_run.items():
+                    pending.write(database, key)
                 for name, value in state.items():
-                    statements.put_state(database, name, value)
+                    writes.put_state(database, name, value)
                 results = [job(database) for job, _ in jobs]
         except Exception as error:  # whatever went wrong, this thread must live to report it
             self._error = str(error)
             self._disconnect()
             with self._changed:
-                newer = self._pages, self._state
-                self._pages, self._state = pages, state
+                newer = self._by_run, self._state
+                self._by_run, self._state = by_run, state
                 self._merge(*newer)
             for _, future in jobs:
                 future.set_exception(Failed(f"nothing was stored in {self._folder}: {error}"))

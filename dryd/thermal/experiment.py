@@ -7,8 +7,8 @@
             the walls, and their edges show the lags and the dead time.
 
 Whenever the heat on its way could carry the air near the ceiling, the heater goes off until the
-air stops rising, and the step goes on at lower power. It aborts as soon as the probe shows less than
-the heat already sent must hold, or stands still while the power changes.
+air stops rising, and the step goes on at lower power. It aborts as soon as the probe shows less
+than the heat already sent must hold, or stands still while the power changes.
 """
 
 from bisect import bisect_left, bisect_right

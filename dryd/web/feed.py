@@ -9,9 +9,9 @@ from aiohttp import web
 from pydantic_core import to_json
 
 from dryd.api import Json
-from dryd.daemon.recipe_program import RecipeProgram
 from dryd.daemon.service import Service
 from dryd.daemon.status import status
+from dryd.tick.recipe_program import RecipeProgram
 from dryd.web.child import send
 
 EVERY_S = 1.0

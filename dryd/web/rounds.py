@@ -8,9 +8,9 @@ from pydantic import Field
 
 from dryd.api import BadInput, Entry, Json, Options, units
 from dryd.daemon.actions import MAX_ENTRIES, perform
-from dryd.daemon.recipe_program import RecipeProgram
 from dryd.daemon.service import Service
-from dryd.drying.ledger import WITHDRAWAL, standing
+from dryd.tick.recipe_program import RecipeProgram
+from dryd.weighing.ledger import WITHDRAWAL, standing
 
 
 class Round(Options):

@@ -9,8 +9,8 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from dryd.api import Failed, Json
+from dryd.config import Listener
 from dryd.daemon.actions import action
-from dryd.daemon.config import Listener
 from dryd.daemon.service import Service
 from dryd.web import access
 from dryd.web.api import Api

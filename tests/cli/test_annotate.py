@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dryd.report.findings import Findings
+from dryd.study.findings import Findings
 from tests.report.stored import store, weighings
 
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from scipy import stats
 
-from dryd.report.annotations import annotation
+from dryd.study.annotations import annotation
 from tests.report.stored import drying_time_s, store, weighings
 
 

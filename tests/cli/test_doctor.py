@@ -1,11 +1,11 @@
 import json
 import os
 
-from dryd.daemon import doctor
+from dryd.setup import observation
 
 
 def test_a_board_on_a_port_is_checked_without_being_commanded(cli, lab, monkeypatch):
-    monkeypatch.setattr(doctor, "SILENCE_S", 60)
+    monkeypatch.setattr(observation, "SILENCE_S", 60)
     lab.start_board()
     result = cli("doctor", "--port", lab.port, "--json")
     report = json.loads(result.stdout)
@@ -34,7 +34,7 @@ def test_a_running_daemon_is_asked_whichever_name_its_port_is_given(cli, lab):
 
 
 def test_a_silent_port(cli, monkeypatch):
-    monkeypatch.setattr(doctor, "SILENCE_S", 0.5)
+    monkeypatch.setattr(observation, "SILENCE_S", 0.5)
     ends = os.openpty()
     result = cli("doctor", "--port", os.ttyname(ends[1]))
     for end in ends:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dryd.cli import scale
+from dryd.cli.commands import scale
 
 
 @pytest.fixture

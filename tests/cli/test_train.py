@@ -7,7 +7,7 @@ import pytest
 
 from dryd.formats.table import read_table
 from dryd.registry.recipes import read_recipe
-from tests.drying.neural.stored import ONION, QUERIES, path, words
+from tests.drying.trained.stored import ONION, QUERIES, path, words
 
 
 @pytest.fixture

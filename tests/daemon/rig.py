@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from dryd import paths
 from dryd.api import Fitted, Hello
+from dryd.config import Config
 from dryd.daemon import link
 from dryd.daemon.actions import perform
-from dryd.daemon.config import Config
 from dryd.daemon.restart import restore
 from dryd.daemon.service import Service
 from dryd.daemon.status import status

@@ -5,7 +5,7 @@ import pytest
 
 from dryd.api import Failed
 from dryd.daemon import journal
-from dryd.storage import statements, writer
+from dryd.storage import writer, writes
 from tests.daemon.rig import Board
 
 ENTRY = {"kind": "weighing", "data": {"sample": "1", "mass_g": 5}}
@@ -20,7 +20,7 @@ async def test_a_failing_disk_raises_an_alarm_and_control_goes_on(rig, monkeypat
     await rig.start(Board())
     await rig.run("estimator: gravimetric\nsteps: [{hold: 60 °C, for: 2 h}]")
     with monkeypatch.context() as broken:
-        broken.setattr(statements, "insert_ticks", fail)
+        broken.setattr(writes, "insert_ticks", fail)
         await rig.advance(5000)
         assert [alarm["code"] for alarm in rig.status["alarms"]] == ["disk"]
         assert rig.status["temperature_c"] == pytest.approx(60, abs=0.5)
@@ -39,7 +39,7 @@ async def test_a_stop_that_the_disk_did_not_take_is_not_undone_by_a_restart(rig,
     await rig.advance(100)
     await rig.do("sync")
     with monkeypatch.context() as broken:
-        broken.setattr(statements, "put_state", fail)
+        broken.setattr(writes, "put_state", fail)
         await rig.do("stop")
         await rig.stop()
     await rig.start(resume_unattended=True)
@@ -50,12 +50,10 @@ async def test_a_weighing_that_lands_late_reaches_the_estimator(rig, monkeypatch
     await rig.start(Board())
     await rig.run()
     await rig.advance(10)
-    insert, unstuck = statements.insert_entries, threading.Event()
+    insert, unstuck = writes.insert_entries, threading.Event()
     with monkeypatch.context() as slow:
         slow.setattr(journal, "COMMIT_TIMEOUT_S", 2)
-        slow.setattr(
-            statements, "insert_entries", lambda *a, **k: unstuck.wait(60) and insert(*a, **k)
-        )
+        slow.setattr(writes, "insert_entries", lambda *a, **k: unstuck.wait(60) and insert(*a, **k))
         with pytest.raises(Failed, match="may yet be stored"):
             await rig.do("weigh", entries=[ENTRY])
     unstuck.set()

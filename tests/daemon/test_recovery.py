@@ -5,11 +5,11 @@ import pytest
 from dryd import paths
 from dryd.api import Failed, ResetCause
 from dryd.daemon import restart
-from dryd.daemon.recovery import Break, reason_to_wait
 from dryd.storage.archive import find_run, read_state
 from dryd.storage.schema import opened
-from dryd.storage.statements import put_state
+from dryd.storage.writes import put_state
 from dryd.thermal.store import save_model
+from dryd.tick.recovery import Break, reason_to_wait
 from dryd_plugins.devices.simulator import preset
 from tests.daemon.rig import Board
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from dryd.daemon.config import Config, read_config
+from dryd.config import Config, read_config
 from dryd.daemon.simulation import batch_options
 from dryd.recipe import find_recipe
 from dryd.registry import installed

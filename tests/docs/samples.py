@@ -8,8 +8,8 @@ import xlsxwriter
 
 from benchmarks.support import samples
 from tests.docs.pages import ROOT
-from tests.drying.neural import stored
-from tests.drying.neural.onions import onions
+from tests.drying.trained import stored
+from tests.drying.trained.onions import onions
 
 # Thin slices dry in minutes, which keeps the runs cheap.
 MY_RECIPE = """\

@@ -6,7 +6,7 @@ from itertools import count
 
 from dryd import paths
 from dryd.api import Entry, Event, Product, Record
-from dryd.storage import statements
+from dryd.storage import writes
 from dryd.storage.archive import WholeRun, add_runs, find_run
 from dryd.storage.runs import Heading, Totals
 from dryd.storage.schema import opened, transaction
@@ -79,5 +79,5 @@ def store(
     )
     run = find_run(heading.run_id)
     with opened(folder) as database, transaction(database):
-        statements.insert_events(database, run.key, [Event(*event) for event in events])
+        writes.insert_events(database, run.key, [Event(*event) for event in events])
     return run

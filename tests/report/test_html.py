@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 import pytest
 
 from dryd.api import Product
-from dryd.report.annotations import annotation
-from dryd.report.findings import Findings
 from dryd.report.html import report_html
 from dryd.report.methods import methods
 from dryd.storage.archive import find_run
 from dryd.storage.locks import LiveMark
+from dryd.study.annotations import annotation
+from dryd.study.findings import Findings
 from tests.report.stored import PRODUCT, dry_mass, store, tick, weighings
 
 BY_HAND = weighings("A", 2, 900, range(0, 3001, 600))

@@ -8,7 +8,7 @@ import pytest
 
 from dryd import paths
 from dryd.cli.interview import Interview
-from dryd.daemon.config import read_config
+from dryd.config import read_config
 from dryd.setup import config_file, discovery, service_files
 
 

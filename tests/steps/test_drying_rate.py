@@ -5,9 +5,9 @@ import pytest
 from pydantic import ValidationError
 
 from dryd.api import Estimate, Interval, Progress, StepInput, StepSetup
-from dryd.drying.gravimetry import Gravimetry
+from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry
 from dryd_plugins.steps.drying_rate import DryingRate, DryingRateOptions
-from tests.drying.batches import dry
+from tests.weighing.batches import dry
 
 OPTIONS = {
     "drying_rate": "3 g/min",

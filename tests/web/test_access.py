@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from dryd.api import BadInput
-from dryd.daemon.config import WebConfig
+from dryd.config import WebConfig
 from dryd.formats.yaml import parse
 from dryd.web.access import MAX_BODY_BYTES
 from dryd.web.sign_in import FILE_NAME, Token

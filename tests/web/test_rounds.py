@@ -5,11 +5,11 @@ import pytest
 
 from dryd.api import BadInput, Failed
 from dryd.daemon import journal
-from dryd.drying.ledger import batch_from
-from dryd.storage import statements
+from dryd.storage import writes
 from dryd.storage.archive import find_run
 from dryd.web.jobs.history import masses
 from dryd.web.rounds import Round, Rounds
+from dryd.weighing.ledger import batch_from
 from tests.daemon.rig import HOLD, Board
 
 
@@ -66,7 +66,7 @@ async def test_a_round_is_stored_once_even_across_a_restart_and_keeps_its_time(e
 
 
 async def test_a_round_that_a_stalled_disk_still_holds_is_not_stored_again(enter, monkeypatch):
-    insert, disk = statements.insert_entries, threading.Event()
+    insert, disk = writes.insert_entries, threading.Event()
     commit = journal.Journal.commit
 
     def stalling(*arguments, **keywords):
@@ -82,7 +82,7 @@ async def test_a_round_that_a_stalled_disk_still_holds_is_not_stored_again(enter
         raise Failed("this may yet be stored")
 
     landing = []
-    monkeypatch.setattr(statements, "insert_entries", stalling)
+    monkeypatch.setattr(writes, "insert_entries", stalling)
     with monkeypatch.context() as stalled, pytest.raises(Failed, match="may yet"):
         stalled.setattr(journal.Journal, "commit", giving_up)
         await enter("a", text="50")

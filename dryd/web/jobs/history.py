@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from dryd.api import BadInput, Json
-from dryd.drying.ledger import batch_from, drying_s, standing
-from dryd.drying.samples import hand_samples
 from dryd.report.thinning import extremes
 from dryd.storage.archive import StoredRun, runs_in
 from dryd.storage.moisture import curves_of
+from dryd.weighing.ledger import batch_from, drying_s, standing
+from dryd.weighing.screening import hand_samples
 
 SERIES = ("temperature_c", "setpoint_c", "heater", "moisture_db")
 MOST_EVENTS = 300

@@ -1,0 +1,108 @@
+"""`dryd check`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dryd import paths
+from dryd.cli.client import dryer_option
+from dryd.cli.output import json_option, print_json, print_table
+from dryd.durations import format_duration
+from dryd.errors import BadInput
+
+if TYPE_CHECKING:
+    from dryd.recipe.timeline import Slot
+
+SHOWN_AT_EACH_END = 20
+
+
+def _row(slot: "Slot") -> list[str]:
+    step, starts = slot.step, format_duration(slot.earliest_s)
+    if slot.latest_s > slot.earliest_s:
+        starts += f" to {format_duration(slot.latest_s)}"
+    lasts = ("" if step.plan.duration_s is not None else "at most ") + format_duration(
+        step.plan.longest_s
+    )
+    return [str(slot.number), step.plan.label, starts, lasts, f"{step.fan:.0%}", f"{step.vent:.0%}"]
+
+
+def _document(slot: "Slot") -> dict[str, object]:
+    step, plan = slot.step, slot.step.plan
+    return {
+        "number": slot.number,
+        "kind": step.kind,
+        "label": plan.label,
+        "earliest_s": slot.earliest_s,
+        "latest_s": slot.latest_s,
+        "duration_s": plan.duration_s,
+        "longest_s": plan.longest_s,
+        "hottest_c": plan.hottest_c,
+        "fan": step.fan,
+        "vent": step.vent,
+    }
+
+
+@click.command()
+@click.argument("recipe", type=click.Path(readable=False))
+@dryer_option
+@json_option
+def check(recipe: str, dryer: str | None, as_json: bool) -> None:
+    """Check a recipe, and show its timeline.
+
+    It needs no set-up. If a dryer is configured, the recipe is also held against that dryer's
+    limit and thermal model. A long timeline is shown by its first and last 20 steps.
+
+    \b
+    Example:
+      dryd check cantaloupe-lvt
+    """
+    from dryd.config import find_config
+    from dryd.formats.yaml import read_text
+    from dryd.recipe import DEFAULT_LIMIT_C, advice, find_recipe, timeline
+    from dryd.registry.recipes import read_recipe
+    from dryd.thermal.store import load_model
+
+    limit_c, model, remarks = DEFAULT_LIMIT_C, None, []
+    try:
+        found = find_config(dryer)
+    except BadInput as error:
+        if dryer:
+            raise
+        found = None
+        remarks.append(f"It was not held against this machine's dryer: {error}")
+    if found:
+        limit_c, folder = found[1].limit, paths.dryer_dir(found[0])
+        files = (paths.model_path(folder, simulated) for simulated in (False, True))
+        if model_file := next((file for file in files if file.exists()), None):
+            model = load_model(model_file)
+        else:
+            remarks.append(f"The dryer {found[0]!r} has not been tuned: run `dryd autotune` first.")
+    path = find_recipe(recipe)
+    checked = read_recipe(read_text(path), str(path), limit_c)
+    remarks += advice(checked, model)
+    slots = timeline(checked)
+    hidden = max(len(slots) - 2 * SHOWN_AT_EACH_END, 0)
+    del slots[SHOWN_AT_EACH_END : SHOWN_AT_EACH_END + hidden]
+    if as_json:
+        print_json(
+            {
+                "name": checked.name,
+                "max_duration_s": checked.max_duration_s,
+                "product": vars(checked.product),
+                "target_db": checked.target_db,
+                "step_count": len(checked.steps),
+                "steps": list(map(_document, slots)),
+                "advice": remarks,
+            }
+        )
+        return
+    rows = list(map(_row, slots))
+    if hidden:
+        rows.insert(SHOWN_AT_EACH_END, ["", f"... {hidden:,} more", "", "", "", ""])
+    click.echo(f"{checked.name}\n")
+    print_table(["", "Step", "Starts after", "Lasts", "Fan", "Vent"], rows)
+    click.echo(
+        f"\nThe recipe is valid, and takes at most {format_duration(checked.max_duration_s)}."
+    )
+    for remark in remarks:
+        click.secho(f"Note: {remark}", fg="yellow")

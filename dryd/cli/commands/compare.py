@@ -1,0 +1,86 @@
+"""`dryd compare`: groups of runs, with statistics."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dryd.cli.output import json_option, print_json, print_table
+
+if TYPE_CHECKING:
+    from dryd.study.comparison import Comparison
+
+
+@click.command("compare")
+@click.argument("run_ids", metavar="[RUN_ID]...", nargs=-1)
+@click.option("--group", "groups", metavar="NAME", multiple=True, help="Only these, in this order.")
+@click.option(
+    "--measure", "measures", metavar="NAME", multiple=True, help="Only these, in this order."
+)
+@click.option("--target", metavar="MOISTURE", help='Time the drying to this, such as "15 % wb".')
+@click.option("--simulated", is_flag=True, help="Take the simulated runs, not the real ones.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="A figure (.png, .svg, .pdf) or a table (.xlsx, .csv). Repeat it for several.",
+)
+@click.option("--no-caption", is_flag=True, help="Leave the caption off the figure, for a paper.")
+@json_option
+def compare(
+    run_ids: tuple[str, ...],
+    groups: tuple[str, ...],
+    measures: tuple[str, ...],
+    target: str | None,
+    simulated: bool,
+    outputs: tuple[Path, ...],
+    no_caption: bool,
+    as_json: bool,
+) -> None:
+    """Compare groups of runs: mean ± SD, ANOVA and Tukey letters.
+
+    Without RUN_IDs it takes every run. A run's group is the one given by `dryd annotate`, or else
+    its recipe's name. Faulted, timed-out and unfinished runs are left out.
+
+    \b
+    Example:
+      dryd compare -o figure.png -o table.xlsx
+    """
+    from dryd.formats.figure import SUFFIXES, save_figure
+    from dryd.formats.table import check_output, write_sheets
+    from dryd.report.comparison_plot import plot_comparison
+    from dryd.study.comparison import Comparison
+    from dryd.study.findings import parse_target
+    from dryd.study.selection import select
+
+    for path in outputs:
+        check_output(path, suffixes=(*SUFFIXES, ".xlsx", ".csv"))
+    comparison = Comparison(select(run_ids, groups, simulated, parse_target(target)), measures)
+    figure = None
+    for path in outputs:
+        if path.suffix.lower() in SUFFIXES:
+            save_figure(figure := figure or plot_comparison(comparison, not no_caption), path)
+        else:
+            write_sheets(path, comparison.sheets())
+    if as_json:
+        print_json(comparison.document() | {"files": list(map(str, outputs))})
+        return
+    _show(comparison)
+    for path in outputs:
+        click.echo(f"Wrote {path}")
+
+
+def _show(comparison: "Comparison") -> None:
+    from dryd.study.measures import printed
+
+    for measure in comparison.measures:
+        title = "SIMULATED " * comparison.selection.simulated + measure.title
+        rows = [[each.group, str(each.n), printed(each)] for each in measure.summaries()]
+        print_table([title, "n", "Mean ± SD"], rows)
+        click.echo(f"ANOVA: {measure.verdict}\n")
+    click.echo(textwrap.fill(comparison.caption(), 100))
+    for caution in comparison.cautions():
+        click.echo(caution)

@@ -1,0 +1,53 @@
+"""`dryd import`: old tables become runs."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dryd import paths
+from dryd.cli.curve_options import curve_options, read_measured, thickness_mm
+from dryd.cli.output import json_option, print_json, print_table
+
+
+@click.command("import")
+@click.argument("table", type=click.Path(path_type=Path))
+@curve_options
+@click.option("--product", metavar="NAME", help="What was dried, as recipes name it.")
+@click.option("--thickness", metavar="LENGTH", help='The full thickness, such as "7 mm".')
+@click.option("--dryer", metavar="NAME", envvar="DRYD_DRYER", help="Whose runs these join.")
+@json_option
+def import_runs(
+    table: Path,
+    product: str | None,
+    thickness: str | None,
+    dryer: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Turn an old table of weighings into runs.
+
+    \b
+    Example:
+      dryd import onion.xlsx --dry-mass "13 g" --product onion --temperature 60
+    """
+    from dryd.api import Product
+    from dryd.storage.importing import import_curves
+
+    curves, initial_db = read_measured(table, options, scale_matters=True)
+    for curve in curves:
+        for note in curve.notes:
+            click.echo(f"Note: {curve.name}: {note}", err=True)
+    dried = Product(product, None, initial_db, thickness_mm(thickness))
+    runs = [
+        {
+            "run_id": run.heading.run_id,
+            "name": run.heading.name,
+            "weighings": sum(entry.kind == "weighing" for entry in run.entries),
+        }
+        for run in import_curves(curves, table, dryer or paths.only_dryer(), dried)
+    ]
+    if as_json:
+        print_json({"runs": runs})
+    else:
+        print_table(["Run", "Name", "Weighings"], (list(map(str, run.values())) for run in runs))

@@ -1,1 +1,0 @@
-"""The supervisor, and the control logic that every controller shares."""

@@ -1,0 +1,180 @@
+"""The onion study's search: many small networks by BFGS, of which the best ten are kept."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dryd.api import BadInput
+from dryd.drying.trained.committee import Committee, Examples, Member, Scaling
+from dryd.drying.trained.inputs import INITIAL
+from dryd.drying.trained.mlp import Mlp, Part, features
+from dryd.drying.trained.model import MOISTURE, Score
+from dryd.drying.trained.network import ACTIVATIONS, Array, Network
+from dryd.drying.trained.optimisers import Task, bfgs
+from dryd.drying.trained.page_law import KINETICS, fit_page, is_relative, learnt_names
+from dryd.drying.trained.split import SELECT, TEST, TRAIN, Split, Subsets, category, divide
+from dryd.drying.trained.training import (
+    Progress,
+    Training,
+    errors_by_level,
+    floor_of,
+    record,
+    score,
+    scores,
+)
+from dryd.drying.trained.training_curves import Curves
+
+KEPT = 10
+HIDDEN_UNITS = range(3, 12)
+MOST_ROWS = 4000  # that train one network; a load cell gives far more than a curve needs
+_FIRST_ROUNDS, _MORE_ROUNDS = 16, 60  # of a dozen BFGS steps: for all, and for the promising
+_DECAY_EXPONENTS = (-9.0, -7.5)
+# Time has dozens of values and a condition only a few. To meet new curves, a network must bend
+# little along those, so their weights decay this many times more.
+_STIFFNESS = {"curves": 1000.0, "points": 10.0}
+
+
+class _Search(NamedTuple):
+    networks: int
+    stiffness: float
+    rng: np.random.Generator
+    tick: Callable[[], None]
+
+
+class _Candidate(NamedTuple):
+    select_rmse: float
+    task: Task
+    best: Array  # the weights that did best on the selection rows
+    latest: Array
+
+
+def _improve(candidate: _Candidate, select: Examples, rounds: int) -> _Candidate:
+    rmse, task, best, latest = candidate
+    for latest in itertools.islice(bfgs(task, candidate.latest), rounds):
+        if (now := select.rmse(task.network, latest)) < rmse:
+            rmse, best = now, latest
+    return _Candidate(rmse, task, best, latest)
+
+
+def _best_networks(train: Examples, select: Examples, search: _Search) -> list[Member]:
+    count, stiffness, rng, tick = search
+    # Dealt in turn, so that every pair of activations meets several sizes.
+    pairs = list(itertools.product(ACTIVATIONS, repeat=2))
+    activations = itertools.cycle([pairs[index] for index in rng.permutation(len(pairs))])
+    sizes = itertools.cycle(reversed(HIDDEN_UNITS))
+    candidates = []
+    for _, units, (hidden, output) in zip(range(count), sizes, activations, strict=False):
+        network = Network((len(train.inputs), units, 1), hidden, output)
+        decay = np.full(network.count, 10 ** rng.uniform(*_DECAY_EXPONENTS))
+        decay[network.weights_from(slice(-1))] *= stiffness
+        task = Task(network, train.inputs, train.targets, decay)
+        weights = network.initial(rng)
+        candidates.append(
+            _improve(_Candidate(np.inf, task, weights, weights), select, _FIRST_ROUNDS)
+        )
+        tick()
+    promising = sorted(candidates, key=lambda each: each.select_rmse)[: max(count // 5, 1)]
+    ranked = [_improve(each, select, _MORE_ROUNDS) for each in promising]
+    ranked.sort(key=lambda each: each.select_rmse)
+    return [Member.of(each.task.network, each.best) for each in ranked[:KEPT]]
+
+
+def _sensitivity(part: Part, curves: Curves) -> dict[str, float]:
+    """The error quotient: how many times the squared error grows with an input held at its mean."""
+    values = curves.values
+    given = part.features(values, curves.time_s)
+
+    def squares(features: dict[str, Array], values: dict[str, Array]) -> float:
+        moisture = part.moisture_from(part.committee(np.vstack(list(features.values()))), values)
+        return float(np.sum((moisture - curves.moisture) ** 2))
+
+    whole, quotients = max(squares(given, values), 1e-30), {}
+    for name, rows in given.items():
+        flat = np.broadcast_to(rows.mean(axis=1, keepdims=True), rows.shape)
+        start = {INITIAL: flat[0]} if name == INITIAL else {}
+        quotients[name] = squares(given | {name: flat}, values | start) / whole
+    return quotients
+
+
+def _train_part(curves: Curves, subsets: Subsets, search: _Search) -> Part:
+    seen, rng = curves.take(subsets != TEST), search.rng
+    learnt, floor = learnt_names(seen), floor_of(seen.moisture)
+    inputs = [each for each in seen.inputs if each.name in learnt]
+    stacked = np.vstack(list(features(inputs, seen.values, seen.time_s).values()))
+    start = seen.values[INITIAL] + floor if is_relative(seen) else 1.0
+    targets = np.log((seen.moisture + floor) / start)
+    scaling = Scaling.of(stacked, targets)
+    train, select = (
+        scaling.rows(stacked[:, rows], targets[rows])
+        for name in (TRAIN, SELECT)
+        for rows in [rng.permutation(np.flatnonzero(subsets[subsets != TEST] == name))[:MOST_ROWS]]
+    )
+    with np.errstate(over="ignore", invalid="ignore"):  # a step that overflows is not taken
+        members = _best_networks(train, select, search)
+    part = Part(
+        inputs=seen.inputs,
+        learnt=learnt,
+        relative=is_relative(seen),
+        floor=floor,
+        committee=Committee(scaling=scaling, members=tuple(members)),
+    )
+    return part.model_copy(update={"sensitivity": _sensitivity(part, curves)})
+
+
+def train_mlp(
+    curves: Curves,
+    *,
+    split: Split = "curves",
+    hold_out: Sequence[str] = (),
+    networks: int = 100,
+    seed: int = 0,
+    progress: Progress = None,
+) -> Training:
+    """A general model, one for each level of a category, and plain kinetics on the same rows."""
+    if networks < 1:
+        raise BadInput("train at least one network")
+    subsets, name = divide(curves, split, seed, hold_out), category(curves)
+    levels = np.unique(curves.values[name]).tolist() if name else []
+    done = itertools.count(1)
+
+    def tick() -> None:
+        if progress:
+            progress(next(done), networks * (1 + len(levels)))
+
+    search = _Search(networks, _STIFFNESS[split], np.random.default_rng(seed), tick)
+    values, time_s, measured = curves.values, curves.time_s, curves.moisture
+    general = _train_part(curves, subsets, search)
+    overall = general.moisture(values, time_s)
+    plain = fit_page(curves, subsets, split, seed).moisture(values, time_s)
+    table: dict[str, dict[str, Score]] = {"general": scores(overall, measured, subsets)}
+    parts, preferred = {}, []
+    for level in levels:
+        rows = curves.values[name or ""] == level
+        parts[level] = _train_part(curves.take(rows), subsets[rows], search)
+        own = parts[level].moisture(values, time_s)
+        table[f"only {level}"] = scores(own, measured, subsets, rows)
+        rows &= subsets == SELECT
+        # Points from curves that it was trained on say nothing of how it meets a new curve.
+        fair = (
+            split == "points" or not np.isin(curves.run[rows], curves.run[subsets == TRAIN]).any()
+        )
+        ours, theirs = (score(each[rows], measured[rows]).mape_percent for each in (own, overall))
+        if fair and ours < theirs:
+            preferred.append(level)
+    model = Mlp(
+        **record(curves, subsets, split, seed),
+        general=general,
+        category=name,
+        levels=parts,
+        preferred=tuple(preferred),
+    )
+    predicted = model.moisture(values, time_s)
+    table = {"mlp": scores(predicted, measured, subsets)} | (table if levels else {})
+    results = {
+        "scores": table | {KINETICS: scores(plain, measured, subsets)},
+        "errors": {MOISTURE: errors_by_level(predicted, measured, subsets)},
+    }
+    both = {"mlp": predicted, KINETICS: plain}
+    return Training(model.model_copy(update=results), curves, subsets, both)

@@ -1,0 +1,85 @@
+"""Turns the curves of an old table into runs."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from dryd.api import BadInput, Entry, Outcome, Product, Record
+from dryd.drying.fit.tables import Measured
+from dryd.paths import dryer_dir
+from dryd.storage.archive import WholeRun, add_runs, runs_in
+from dryd.storage.runs import Totals, new_heading
+from dryd.storage.schema import FILE_NAME
+from dryd.weighing.ledger import LONGEST_NAME
+
+NOMINAL_DRY_G = 100.0  # runs keep masses, so a moisture is stored as that of so much dry matter
+_LONGEST_S = 365 * 86400
+
+
+def import_curves(
+    curves: Sequence[Measured], source: Path, dryer: str, product: Product
+) -> list[WholeRun]:
+    """Store one run a group, all or none. A curve that is there already is refused."""
+    groups: dict[str, list[Measured]] = {}
+    for curve in curves:
+        groups.setdefault(curve.group, []).append(curve)
+    runs = [_run(samples, source, dryer, product) for samples in groups.values()]
+    folder = dryer_dir(dryer)
+    stored = runs_in(folder) if (folder / FILE_NAME).exists() else []
+    known = {
+        r.setup.get("digest"): r.heading.run_id for r in stored if r.heading.kind == "imported"
+    }
+    for run in runs:
+        if twin := known.get((run.setup or {})["digest"]):
+            raise BadInput(f"{run.heading.name} was imported before, as run {twin}")
+    folder.mkdir(parents=True, exist_ok=True)
+    add_runs(folder, runs)
+    return runs
+
+
+def _run(samples: Sequence[Measured], source: Path, dryer: str, product: Product) -> WholeRun:
+    first = samples[0]
+    product = replace(product, name=product.name or first.material or None)
+    if any(sample.simulated for sample in samples):
+        raise BadInput(f"{source} holds simulated data, which must not join a real dryer's runs")
+    if len({sample.sample[:LONGEST_NAME] for sample in samples}) < len(samples):
+        raise BadInput(f"the columns' names must differ in their first {LONGEST_NAME} characters")
+    entries = [entry for sample in samples for entry in _entries(sample, product.moisture_db)]
+    air_c = {
+        round(time_s, 3): None if np.isnan(value_c) else value_c
+        for sample in samples
+        for time_s, value_c in np.column_stack([sample.time_s, sample.temperatures_c]).tolist()
+    }
+    if max(air_c) > _LONGEST_S:
+        raise BadInput(f"{first.name} lasts over a year: check the time column and its unit")
+    name = f"{source.stem} {first.group}".strip()
+    heading = new_heading(dryer, "imported", name, product.name, simulated=False)
+    records = [
+        Record(time_s, heading.started_wall_s, 0, None, air_c[time_s], (), 0.0, 0.0, 0.0, False)
+        for time_s in sorted(air_c)
+    ]
+    reason = f"imported from {source.name}"
+    if first.kind != "mass":
+        reason += f"; its masses are nominal, for {NOMINAL_DRY_G:g} g of dry matter"
+    digest = hashlib.sha256(repr((first.group, product, entries, air_c)).encode()).hexdigest()
+    totals = Totals(Outcome.COMPLETED, reason, max(air_c), loaded_s=0.0)
+    return WholeRun(heading, totals, product, records, entries, {"digest": digest})
+
+
+def _entries(curve: Measured, initial_db: float | None) -> list[Entry]:
+    masses_g, dry_g = curve.values + curve.tare_g, curve.dry_mass_g
+    if curve.kind == "moisture":
+        masses_g, dry_g = NOMINAL_DRY_G * (1 + curve.values), NOMINAL_DRY_G
+    elif curve.kind == "ratio":
+        if initial_db is None:
+            raise BadInput('moisture ratios need --initial-moisture, such as "25 % wb"')
+        masses_g, dry_g = NOMINAL_DRY_G * (1 + curve.values * initial_db), NOMINAL_DRY_G
+    sample = curve.sample[:LONGEST_NAME]
+    fixed = {"tare": curve.tare_g, "dry_mass": dry_g}
+    return [Entry(kind, {"sample": sample, "mass_g": g}) for kind, g in fixed.items() if g] + [
+        Entry("weighing", {"sample": sample, "mass_g": mass_g}, time_s)
+        for time_s, mass_g in zip(curve.time_s.tolist(), masses_g.tolist(), strict=True)
+    ]

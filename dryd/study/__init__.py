@@ -1,0 +1,1 @@
+"""What stored runs show, alone and side by side."""

@@ -1,0 +1,73 @@
+"""Builds a recipe's program from its stored setup, the same way at its start and at a resume."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter
+
+from dryd.api import (
+    BadInput,
+    EstimatorSetup,
+    Failed,
+    Json,
+    PastCurve,
+    ScaleCalibration,
+    ThermalModel,
+)
+from dryd.recipe import Choice, Recipe
+from dryd.registry import controllers, installed
+from dryd.registry.loader import Kind
+from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, describe
+from dryd.tick.recipe_program import RecipeProgram
+from dryd.weighing.scale import Scale
+
+DEFAULT_CONTROLLER = "mpc"
+DEFAULT_ESTIMATOR = "kinetics"
+
+
+def choose(kind: Kind[Json], in_recipe: Choice | None, name: str | None, default: str) -> Choice:
+    """The recipe's plugin and options, unless `name` asks for another."""
+    if in_recipe and name in (None, in_recipe.name):
+        return in_recipe
+    plugin = kind[name or default]
+    try:
+        return Choice(plugin.name, plugin.options())
+    except ValueError:
+        raise BadInput(f"the {kind.noun} {name!r} needs options: name it in the recipe") from None
+
+
+def assemble(recipe: Recipe, setup: Mapping[str, Json], resuming: bool = False) -> RecipeProgram:
+    """An estimator that cannot be built stops a run from starting, but not from resuming."""
+    plugins, model = installed(), ThermalModel(**setup["model"])
+    choice = choose(plugins.controllers, recipe.controller, setup["controller"]["name"], "")
+    try:
+        built = controllers.build(plugins.controllers[choice.name], choice.options, model)
+    except BadInput:
+        raise
+    except PLUGIN_ERRORS as error:
+        raise Failed(f"the controller {choice.name!r} failed: {describe(error)}") from error
+    controller = GuardedController(choice.name, built)
+
+    name = setup["estimator"]["name"]
+    try:
+        options = choose(plugins.estimators, recipe.estimator, name, "").options
+        past = TypeAdapter(tuple[PastCurve, ...]).validate_python(setup["past"])
+        product = EstimatorSetup(recipe.product, past)
+        estimator = GuardedEstimator(name, plugins.estimators[name].build(options, product))
+    except PLUGIN_ERRORS as error:
+        if isinstance(error, BadInput) and not resuming:
+            raise
+        if not resuming:
+            raise Failed(f"the estimator {name!r} failed: {describe(error)}") from error
+        estimator = GuardedEstimator(name, None)
+        estimator.switch_off(error)
+
+    scale = Scale(ScaleCalibration(**setup["scale"])) if setup["scale"] else None
+    return RecipeProgram(
+        recipe,
+        model,
+        controller,
+        estimator,
+        scale,
+        setup["air_speed_m_s"],
+        setup["confirms_itself"],
+    )

@@ -1,0 +1,240 @@
+"""The tick: one sample in, one command out. No I/O, and every time is an argument."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
+
+from dryd.api import PERIOD_S, Command, Hello, Json, Outcome, Problem, Sample, ThermalModel
+from dryd.api.board import GAP_S
+from dryd.api.units import format_duration
+from dryd.config import Config, ProbeConfig
+from dryd.safety.supervisor import COOL_C, Demand, Supervisor
+from dryd.tick.board_clock import BoardClock
+from dryd.tick.probes import Probes
+from dryd.tick.program import ProgramFault
+from dryd.tick.recovery import Break, reason_to_wait
+from dryd.tick.run import Run
+
+RESET_COMMANDS = 3
+"""The board acts on the reset flag's rise, so holding it this long only covers a lost frame."""
+
+
+class News(NamedTuple):
+    kind: str
+    text: str
+
+
+@dataclass
+class Heard:
+    """When the last sample came. The host's clocks only measure and label silence."""
+
+    monotonic_s: float = 0.0
+    wall_s: float = 0.0
+
+
+class Dryer:
+    def __init__(self, config: Config, model: ThermalModel | None = None) -> None:
+        self.config = config
+        self.supervisor = Supervisor(model, config.limit)
+        self.clock = BoardClock()
+        self.heard = Heard()
+        self.hello: Hello | None = None
+        self.probes: Probes | None = None
+        self.run_probes: tuple[ProbeConfig, ...] = ()  # control must not move to another in a run
+        self.sample: Sample | None = None
+        self.probes_c: tuple[float | None, ...] = (None,)
+        self.command: Command | None = None
+        self.setpoint_c: float | None = None
+        self.heater_s = 0.0  # at full power, since the daemon started
+        self.run: Run | None = None
+        self.last_run: Run | None = None  # the latest that ended
+        self.restart: Break | None = None  # how the daemon before this one ended
+        self.idle_fan: float | None = None  # set while the load cell is being tared
+        self.news: list[News] = []  # the shell empties it
+        self._learn = True
+        self._reset_commands = 0
+        self._problems: tuple[Problem | None, tuple[Problem, ...]] = (None, ())
+
+    @property
+    def alarms(self) -> tuple[Problem, ...]:
+        return self.supervisor.alarms + (self.run.program.alarms if self.run else ())
+
+    def greet(self, hello: Hello) -> None:
+        if hello != self.hello:
+            wanted = self.run_probes if self.run else self.config.probes
+            self.hello, self.probes = hello, Probes(wanted, hello)
+
+    def knows(self, sample: Sample) -> bool:
+        return self.hello is not None and self.hello.boot_id == sample.boot_id
+
+    def tick(self, sample: Sample, monotonic_s: float, wall_s: float) -> Command | None:
+        """No command goes to a board that has not said who it is since it booted."""
+        if self.hello is None or self.probes is None or not self.knows(sample):
+            return None
+        rebooted = sample.boot_id != self.clock.boot_id
+        step_s = self.clock.advance(sample)
+        if self.run and (rebooted or self.restart or step_s > GAP_S):
+            pause = replace(self.restart or Break(0), gap_s=step_s)
+            if rebooted:  # so the board cannot say how long it was gone
+                silent_s = monotonic_s - self.heard.monotonic_s
+                if pause.host_restarted:
+                    silent_s = wall_s - self.heard.wall_s
+                cause = self.hello.reset_cause
+                pause = replace(pause, gap_s=max(step_s, silent_s), board_reset=cause)
+            self._bridge(self.run, pause)
+        heater_s = sample.heater * (step_s if step_s <= GAP_S else PERIOD_S)
+        self.heater_s += heater_s
+        if self.run and self.run.tally.began_ms is not None:
+            self.run.tally.heater_s += heater_s
+        self.restart = None
+        self.heard.monotonic_s, self.heard.wall_s = monotonic_s, wall_s
+        self.sample, self.probes_c = sample, self.probes.read(sample)
+        temperature_c = self.supervisor.observe(self.clock.total_ms / 1000, sample, self.probes_c)
+
+        run = self.run
+        if run and not run.tally.waiting_for:
+            demand = self._tick_run(run, sample, temperature_c, wall_s)
+        else:
+            demand = self._idle()
+        verdict = self.supervisor.judge(demand)
+        self._learn, self.setpoint_c = verdict.learn, demand.setpoint_c
+        self.review()
+        self._reset_commands = max(self._reset_commands - 1, 0)
+        self.command = Command(
+            sample.boot_id,
+            sample.uptime_ms,
+            verdict.heater,
+            verdict.fan,
+            verdict.vent,
+            verdict.contactor,
+            verdict.ceiling_c,
+            reset_faults=self._reset_commands > 0,
+            weighing_pause=bool(self.run and self.run.program.wants_weighing_pause),
+            loaded=bool(self.run and self.run.program.loaded_s is not None),
+        )
+        return self.command
+
+    def _idle(self) -> Demand:
+        reading_c = self.probes_c[0]
+        fan = 1.0 if reading_c is not None and reading_c > COOL_C and self.last_run else 0.0
+        return Demand(0.0, fan if self.idle_fan is None else self.idle_fan, 1.0, None, False, True)
+
+    def _tick_run(
+        self, run: Run, sample: Sample, temperature_c: float | None, wall_s: float
+    ) -> Demand:
+        program, time_s = run.program, run.time_at(self.clock.total_ms)
+        try:
+            demand = program.tick(time_s, sample, temperature_c, self._learn)
+            run.sample_diagnostics(time_s)
+        except ProgramFault as fault:
+            self.supervisor.trip(fault.problem)
+            demand = self._idle()
+        run.record(time_s, wall_s, sample, self.probes_c, demand)
+        return self._idle() if program.ended else demand
+
+    def _bridge(self, run: Run, pause: Break) -> None:
+        if run.tally.waiting_for:
+            return
+        self.tell("gap", f"No control for {format_duration(pause.gap_s)}: {pause.cause}.")
+        if reason := reason_to_wait(pause, run.tally.crashes, self.config.resume_unattended):
+            self.suspend(reason)
+        elif run.program.resumable:
+            self.tell("resumed", "The run carries on from the same point.")
+        else:
+            self.suspend(pause.cause)
+
+    def review(self) -> None:
+        """Tell what has changed, and end the run if it is over."""
+        run, fault = self.run, self.supervisor.fault
+        if run and run.program.news:
+            for kind, text in run.program.news:
+                self.tell(kind, text)
+            run.program.news.clear()
+        if (problems := (fault, self.alarms)) != self._problems:
+            (old_fault, old_alarms), self._problems = self._problems, problems
+            if fault and not old_fault:
+                self.tell("fault", fault.message)
+            before, now = {a.code for a in old_alarms}, {a.code for a in self.alarms}
+            for alarm in self.alarms:
+                if alarm.code not in before:
+                    self.tell("alarm", alarm.message)
+            for code in sorted(before - now) if run else ():
+                self.tell("cleared", f"The alarm {code} has cleared.")
+        if run and fault and not run.tally.waiting_for:
+            self.end(Outcome.FAULTED, fault.message)
+        elif run and run.program.ended:
+            self.end(*run.program.ended)
+
+    def tell(self, kind: str, text: str) -> None:
+        self.news.append(News(kind, text))
+        if self.run:
+            self.run.log(kind, text)
+
+    def begin(self, run: Run, model: ThermalModel | None) -> None:
+        self.run, self._learn, self.restart = run, True, None
+        self.run_probes = self.probes.all if self.probes else ()
+        self.supervisor.use_model(model)
+        self.supervisor.begin_run()
+        self.tell("started", f"Started {run.heading.name}.")
+
+    def suspend(self, reason: str) -> None:
+        """Keep the heater off until the operator resumes or stops the run."""
+        if self.run and not self.run.program.resumable:
+            self.end(Outcome.INTERRUPTED, reason)
+        elif self.run and not self.run.tally.waiting_for:
+            self.run.tally.waiting_for, self.setpoint_c = reason, None
+            self.tell(
+                "suspended",
+                f"The heater is off, because {reason}. Check the dryer, "
+                "then `dryd resume` or `dryd stop`.",
+            )
+
+    def carry_on(self, run: Run) -> None:
+        """The operator's answer to a suspension."""
+        off_s = run.time_at(self.clock.total_ms) - run.tally.time_s
+        self.tell("gap", f"The heater was off for {format_duration(off_s)} of board time.")
+        self.tell("resumed", "The operator resumed the run.")
+        run.tally.waiting_for, run.tally.crashes = None, 0
+
+    def end(self, outcome: Outcome, reason: str) -> None:
+        if self.run:
+            self.run.ended = (outcome, reason)
+            self.tell("finished", f"{self.run.heading.name}: {outcome}; {reason}")
+            self.run, self.last_run, self.setpoint_c = None, self.run, None
+            self.probes = Probes(self.config.probes, self.hello) if self.hello else None
+
+    def stop(self) -> None:
+        if self.run:
+            self.end(*self.run.program.outcome_if_stopped())
+
+    def reset(self) -> None:
+        self.supervisor.reset()
+        self._reset_commands = RESET_COMMANDS + 1
+        self.tell("reset", "The operator reset the fault.")
+        self.review()
+
+    def heater_off(self) -> Command | None:
+        """A second answer to the last sample, for when the next is too long to wait for."""
+        if self.command:
+            revision = min(self.command.revision + 1, 255)
+            self.command = replace(self.command, heater=0.0, contactor=False, revision=revision)
+        return self.command
+
+    def save(self) -> Json:
+        try:
+            run = self.run.save() if self.run else None
+        except ProgramFault as fault:
+            self.supervisor.trip(fault.problem)
+            self.end(Outcome.FAULTED, fault.problem.message)
+            run = None
+        return {
+            "supervisor": self.supervisor.save(),
+            "clock": asdict(self.clock),
+            "heard": asdict(self.heard),
+            "run": run,
+        }
+
+    def restore(self, state: Json) -> None:
+        """All but the run, which takes I/O to rebuild."""
+        self.supervisor.restore(state["supervisor"])
+        self.clock, self.heard = BoardClock(**state["clock"]), Heard(**state["heard"])
+        self._problems = (self.supervisor.fault, ())

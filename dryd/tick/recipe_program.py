@@ -1,0 +1,236 @@
+"""One tick of a recipe: estimator, then steps, then controller."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from dryd.api import PERIOD_S, Entry, Inhibit, Json, Observation, Outcome, Sample, ThermalModel
+from dryd.api.board import COMMAND_LIFE_S, GAP_S
+from dryd.api.units import format_duration
+from dryd.recipe import Directive, Engine, Recipe
+from dryd.safety.supervisor import Demand
+from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, plugin_fault
+from dryd.tick.program import Program, ProgramFault
+from dryd.tick.weighing_schedule import WeighingSchedule
+from dryd.weighing.ledger import batch_from
+from dryd.weighing.scale import Scale
+
+HOLDING_LAG_S = 120.0
+MOST_UNHEATED_S = 60.0
+SIMULATED_OPERATOR_S = 30.0
+
+
+class RecipeProgram(Program):
+    resumable = True
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        model: ThermalModel,
+        controller: GuardedController,
+        estimator: GuardedEstimator,
+        scale: Scale | None = None,
+        air_speed_m_s: float | None = None,
+        confirms_itself: bool = False,
+    ) -> None:
+        super().__init__()
+        self.recipe = recipe
+        self.engine = Engine(recipe)
+        self.news = self.engine.news
+        self.estimator = estimator
+        self.entries: list[Entry] = []
+        self.advice: list[str] = []
+        self.controller = controller
+        self._model = model
+        self._scale = scale
+        self._air_speed_m_s = air_speed_m_s
+        self._confirms_itself = confirms_itself
+        self._schedule = WeighingSchedule()
+        self._time_s = 0.0
+        self._skipped_s = 0.0  # run time in gaps, which the recipe does not count
+        self._gap_s: float | None = None  # set until the controller has taken over after one
+        self._temperature_c = model.ambient_c
+        self._load_power = 0.0  # recent heater output beyond what the empty dryer would need
+        self._prompted_s: float | None = None
+        self._door_until_s = 0.0
+
+    def tick(
+        self, time_s: float, sample: Sample, temperature_c: float | None, learn: bool
+    ) -> Demand:
+        if time_s - self._time_s > GAP_S:
+            self._skipped_s += time_s - self._time_s - PERIOD_S
+            self._gap_s = time_s - self._time_s
+        self._time_s = time_s
+        if temperature_c is not None:
+            self._temperature_c = temperature_c
+        if self._scale is not None:
+            self.mass_g = self._scale.read(time_s, sample, self._temperature_c)
+        door_expected = time_s < self._door_until_s
+        if self.loaded_s is not None:
+            door_expected |= self._watch_product(time_s - self.loaded_s, sample, temperature_c)
+        directive, setpoints_c = self.direct()
+        heating = directive.setpoint_c is not None
+        heater = 0.0 if temperature_c is None else self._control(sample, setpoints_c, learn)
+        if directive.prompt is not None:
+            self._await_operator()
+        else:
+            self._prompted_s = None
+        return Demand(
+            heater if heating else 0.0,
+            directive.fan,
+            directive.vent,
+            directive.setpoint_c,
+            heating,
+            door_expected or directive.prompt is not None,
+        )
+
+    def direct(self) -> tuple[Directive, Any]:
+        engine = self.engine
+        try:
+            directive = engine.tick(
+                self._time_s - self._skipped_s, self._temperature_c, self.estimate
+            )
+            ahead_c = (self._temperature_c,) if directive.setpoint_c is None else engine.setpoints()
+        except PLUGIN_ERRORS as error:
+            raise self.step_fault(error) from error
+        self.step, self.tracking, self.ended = engine.place.index, directive.tracking, engine.ended
+        if self.loaded_s is None and engine.place.loaded:
+            self.loaded_s = self._time_s
+            self.add_entries(())
+        return directive, ahead_c
+
+    def step_fault(self, error: BaseException) -> ProgramFault:
+        return ProgramFault(
+            plugin_fault("step", self.recipe.steps[self.engine.place.index].kind, error)
+        )
+
+    def _control(self, sample: Sample, setpoints_c: Any, learn: bool) -> float:
+        empty_dryer = self._model.holding_heater(self._temperature_c)
+        if self._gap_s is not None:
+            # The air may have cooled meanwhile, so only the load's share of the power carries over.
+            holding = min(max(empty_dryer + self._load_power, 0.0), 1.0)
+            unheated_s = min(self._gap_s - COMMAND_LIFE_S, self._model.dead_time_s, MOST_UNHEATED_S)
+            self.controller.take_over(self._temperature_c, holding, round(unheated_s / PERIOD_S))
+            self._gap_s = None
+        elif learn and self.tracking:
+            excess = sample.heater - empty_dryer
+            self._load_power += (excess - self._load_power) * PERIOD_S / HOLDING_LAG_S
+        return self.controller.control(self._temperature_c, setpoints_c, sample.heater, learn)
+
+    def _watch_product(self, drying_s: float, sample: Sample, temperature_c: float | None) -> bool:
+        """Return whether the door is expected to open for a weighing."""
+        seen = self.observation(
+            drying_s, temperature_c, self.mass_g, sample.humidity, sample.fan, sample.door_open
+        )
+        self.estimate = self.estimator.estimate(seen, self.engine.outlook)
+        if self.estimator.problem and not self.alarms:
+            self.alarms = (self.estimator.problem,)
+        plan = self.recipe.weighing
+        if self._schedule.falls_due(plan, drying_s):
+            self.news.append(("weigh", f"Weigh the samples: {format_duration(drying_s)} of drying"))
+        if plan.pause_every_s and self._scale is not None:
+            pausing = Inhibit.WEIGHING in sample.inhibits
+            self.wants_weighing_pause = self._schedule.wants_pause(plan, drying_s, pausing)
+        return self._schedule.expects_door(plan, drying_s)
+
+    def observation(
+        self,
+        drying_s: float,
+        temperature_c: float | None,
+        mass_g: float | None,
+        humidity: float | None,
+        fan: float,
+        door_open: bool | None,
+    ) -> Observation:
+        speed_m_s = None if self._air_speed_m_s is None else self._air_speed_m_s * fan
+        return Observation(drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open))
+
+    def _await_operator(self) -> None:
+        self._door_until_s = self._time_s + self.recipe.weighing.door_s
+        if self._prompted_s is None:
+            self._prompted_s = self._time_s
+        waited_s = self._time_s - self._prompted_s
+        if (
+            self._confirms_itself
+            and waited_s >= SIMULATED_OPERATOR_S
+            and self.engine.place.paused_s is None
+        ):
+            self.engine.confirm()
+            self._prompted_s = None
+
+    def add_entries(self, entries: Sequence[Entry]) -> None:
+        self.entries += entries
+        if self.loaded_s is None:
+            return
+        batch = batch_from(self.entries, self.loaded_s)
+        self.estimator.weighed(batch)
+        if batch.weighings:
+            last_s = max(weighing.drying_s for weighing in batch.weighings)
+            self._schedule.entered(self.recipe.weighing, last_s)
+
+    def job(self) -> Callable[[], Any] | None:
+        return self.estimator.call(lambda estimator: estimator.refit())
+
+    def job_ended(self, result: Any, error: BaseException | None) -> None:
+        if error is None:
+            self.estimator.refitted(result)
+        else:
+            self.estimator.switch_off(error)
+
+    def outcome_if_stopped(self) -> tuple[Outcome, str]:
+        reason = self.engine.place.timed_out
+        return (Outcome.TIMED_OUT, reason) if reason else super().outcome_if_stopped()
+
+    def diagnostics(self) -> Mapping[str, float]:
+        return self.controller.report()
+
+    def status(self) -> dict[str, Json]:
+        place, plan = self.engine.place, self.recipe.weighing
+        prompt = None if place.confirmed else place.prompt
+        left_s = self.engine.time_left_s(self.estimate)
+        next_s = None if self.loaded_s is None else self._schedule.next_s(plan)
+        return {
+            "state": "paused" if place.paused_s is not None else "waiting" if prompt else "running",
+            "step_count": len(self.recipe.steps),
+            "step_kind": self.recipe.steps[self.step].kind,
+            "step_label": self.engine.label,
+            "longest_left_s": self.engine.longest_left_s(),
+            "prompt": prompt,
+            "advice": self.advice,
+            "time_left_s": left_s and float(left_s),
+            "controller": self.controller.name,
+            "estimator": self.estimator.name,
+            "target_db": self.recipe.target_db,
+            "weighing": {
+                "samples": list(plan.samples),
+                "due": self._schedule.due,
+                "next_in_s": next_s and next_s + (self.loaded_s or 0.0) - self._time_s,
+            },
+        }
+
+    def save(self) -> Json:
+        try:
+            # A step's state that is not JSON must fail here, and not in the log's thread.
+            engine = json.loads(json.dumps(self.engine.save()))
+        except PLUGIN_ERRORS as error:
+            raise self.step_fault(error) from error
+        return {
+            "engine": engine,
+            "schedule": asdict(self._schedule),
+            "step": self.step,
+            "time_s": self._time_s,
+            "skipped_s": self._skipped_s,
+            "loaded_s": self.loaded_s,
+            "load_power": self._load_power,
+            "temperature_c": self._temperature_c,
+            "estimator_off": self.estimator.problem and asdict(self.estimator.problem),
+        }
+
+    def restore(self, state: Json) -> None:
+        self.engine.restore(state["engine"])
+        self._schedule = WeighingSchedule(**state["schedule"])
+        self.step, self._time_s = state["step"], state["time_s"]
+        self._skipped_s, self.loaded_s = state["skipped_s"], state["loaded_s"]
+        self._load_power, self._temperature_c = state["load_power"], state["temperature_c"]
+        self._gap_s = 0.0

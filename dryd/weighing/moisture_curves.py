@@ -1,0 +1,157 @@
+"""Derives each sample's moisture from stored masses. Exports, fits and priors all start here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dryd.api import TRAY, Batch, PastCurve, Product, Weighing
+from dryd.weighing.screening import DryMass, dry_mass, hand_samples
+from dryd.weighing.tray import BLOCK_S, Point, Tray
+
+Array = NDArray[np.float64]
+
+TRAY_SPACING_S = 60.0
+MOST_TRAY_POINTS = 600
+_MOST_PAST_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One sample's drying. Without a dry mass or an initial moisture, its moisture is NaN."""
+
+    sample: str
+    drying_s: Array
+    mass_g: Array  # net
+    moisture_db: Array
+    low_db: Array  # the range that the initial moisture's error gives; none once measured
+    high_db: Array
+    dry_mass_g: float | None
+    provisional: bool  # the dry mass is not measured
+    by_hand: bool
+    doubted: tuple[Weighing, ...] = ()  # left out, as their neighbours contradict them
+
+
+def _curve(
+    sample: str,
+    drying_s: ArrayLike,
+    mass_g: ArrayLike,
+    dry: DryMass | None,
+    doubted: tuple[Weighing, ...] | None = None,
+) -> Curve:
+    masses_g = np.asarray(mass_g, dtype=float)
+    dry_g = (dry.mass_g.value, dry.mass_g.high, dry.mass_g.low) if dry else (np.nan,) * 3
+    value, low, high = (masses_g / each_g - 1 for each_g in dry_g)
+    return Curve(
+        sample,
+        np.asarray(drying_s, dtype=float),
+        masses_g,
+        value,
+        low,
+        high,
+        dry_mass_g=dry.mass_g.value if dry else None,
+        provisional=dry is None or dry.provisional,
+        by_hand=doubted is not None,
+        doubted=doubted or (),
+    )
+
+
+def _blocks(drying_s: Array, mass_g: Array) -> list[Point]:
+    """The medians that `Tray.add` would take one at a time."""
+    following, edges = np.searchsorted(drying_s, drying_s + BLOCK_S), [0]
+    while edges[-1] < len(drying_s):
+        edges.append(int(following[edges[-1]]))
+    starts, counts = np.array(edges[:-2], dtype=int), np.diff(edges[:-1]).astype(int)
+    medians = np.empty((len(starts), 2))
+    for count in np.unique(counts):
+        rows = starts[counts == count, None] + np.arange(count)
+        medians[counts == count] = np.median([drying_s[rows], mass_g[rows]], axis=2).T
+    return list(map(Point._make, medians.tolist()))
+
+
+def _tray_curve(product: Product, batch: Batch, drying_s: Array, mass_g: Array) -> Curve | None:
+    tray = Tray(product.mass_g)
+    valid = np.isfinite(mass_g) & (drying_s >= 0)
+    # As shares of the initial mass, which carry on unbroken when product is added or removed.
+    points = [
+        (point.drying_s, point.mass_g / tray.initial_g)
+        for block in _blocks(drying_s[valid], mass_g[valid])
+        for point in tray.add_block(block)
+        if tray.initial_g
+    ]
+    if tray.initial_g is None:
+        return None
+    times_s, shares = np.transpose(points)
+    spacing_s = max(TRAY_SPACING_S, times_s[-1] / (MOST_TRAY_POINTS - 2))
+    _, bins, counts = np.unique(times_s // spacing_s, return_inverse=True, return_counts=True)
+    return _curve(
+        TRAY,
+        np.append(0.0, np.bincount(bins, times_s) / counts),
+        np.append(1.0, np.bincount(bins, shares) / counts) * tray.initial_g,
+        dry_mass(product, batch.dry_masses_g.get(TRAY), tray.initial_g),
+    )
+
+
+def moisture_curves(
+    product: Product,
+    batch: Batch,
+    drying_s: ArrayLike = (),
+    mass_g: ArrayLike = (),
+    as_given: bool = False,
+) -> list[Curve]:
+    """The load cell's curve, if it had a load, then each hand-weighed sample's.
+
+    `drying_s` and `mass_g` are the load cell's readings, NaN where absent. They are cleaned as
+    during the run, and averaged by the minute, or over longer if that gives over 600 points.
+    """
+    tray = _tray_curve(product, batch, np.asarray(drying_s, float), np.asarray(mass_g, float))
+    return ([tray] if tray else []) + [
+        _curve(
+            f"{TRAY} by hand" if tray and sample.name == TRAY else sample.name,
+            [weighing.drying_s for weighing in sample.weighings],
+            [weighing.mass_g for weighing in sample.weighings],
+            sample.dry,
+            sample.doubted,
+        )
+        for sample in hand_samples(product, batch, as_given)
+        if sample.weighings
+    ]
+
+
+def interval_means(times_s: Array, drying_s: ArrayLike, values: ArrayLike) -> Array:
+    """The mean of a logged quantity between each of `times_s` and the one before it."""
+    log_s, logged = np.asarray(drying_s, float), np.asarray(values, float)
+    valid = np.isfinite(logged)
+    if not valid.any():
+        return np.full(len(times_s), np.nan)
+    knots_s = np.union1d(log_s[valid], times_s)
+    at_knots = np.interp(knots_s, log_s[valid], logged[valid])
+    areas = np.append(0.0, np.cumsum(np.diff(knots_s) * (at_knots[1:] + at_knots[:-1]) / 2))
+    means = np.diff(np.interp(times_s, knots_s, areas)) / np.diff(times_s)
+    return np.append(np.interp(times_s[0], knots_s, at_knots), means)
+
+
+def past_curves(
+    curves: Iterable[Curve],
+    drying_s: ArrayLike,
+    temperature_c: ArrayLike,
+    thickness_mm: float | None = None,
+) -> list[PastCurve]:
+    """A finished run's curves as priors for later ones, given its logged air temperature."""
+    past = []
+    for curve in curves:
+        _, distinct = np.unique(curve.drying_s, return_index=True)
+        count = len(distinct)
+        if count < 4 or curve.dry_mass_g is None:
+            continue
+        kept = distinct[
+            np.linspace(0, count - 1, min(count, _MOST_PAST_POINTS)).round().astype(int)
+        ]
+        times_s = curve.drying_s[kept]
+        means_c = interval_means(times_s, drying_s, temperature_c)
+        if np.isfinite(means_c).all():
+            columns = (times_s, curve.moisture_db[kept], means_c)
+            times, moistures, temperatures = (tuple(column.tolist()) for column in columns)
+            past.append(PastCurve(times, moistures, temperatures, thickness_mm))
+    return past

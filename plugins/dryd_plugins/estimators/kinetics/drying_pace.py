@@ -1,0 +1,232 @@
+"""Learns how slowly a product dries at each stage, from its weighings and from earlier runs.
+
+Progress is u = ln(M0 / M). Slowness is the clock time that one unit of progress takes: constant
+for Newton's model, a power of u for Page's, and falling as exp(-u) while the rate is constant.
+Its logarithm, one value a stage, is a Gaussian process with two parts:
+
+    the product's   broad, and shared by all its runs, with the activation energy
+    the run's       narrow: another pace, and a slightly different shape
+
+So earlier runs fix the shape that lies ahead, this run's weighings fix its pace, and what neither
+has seen stays uncertain. Each fit is a Gauss-Newton search with Laplace's approximation.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dryd.api import PastCurve
+from dryd_plugins.estimators.kinetics.thermal_time import USUAL_ENERGY_KJ_MOL, warmth
+
+Array = NDArray[np.float64]
+
+STAGES = 48
+EDGES = 7.0 * np.linspace(0.0, 1.0, STAGES + 1) ** 2
+"""The progress at which each stage begins. The last goes on for ever."""
+MIDDLES = (EDGES[1:] + EDGES[:-1]) / 2
+_WIDTHS = np.append(np.diff(EDGES)[:-1], np.inf)
+_USUAL_SLOWNESS_S = 2 * 3600.0
+_EQUILIBRIUM_DB = 0.04
+_THICKNESS_POWER = 1.5  # between drying limited by the surface (1) and by diffusion (2)
+_USUAL_THICKNESS_MM = 5.0
+_SOLIDS_DB = 0.6  # the water that has the volume of the dry matter
+_SHRINKAGE_POWER = (0.3, 0.4)  # slowness goes with volume to this power: mean and deviation
+_USUAL_NOISE = 0.005  # of the initial moisture
+_LEAST_NOISE = 0.0005
+_MOST_PAST = 24
+_SAME_PRODUCT = 0.95  # the chance, before any weighing, that earlier runs are a guide
+
+
+@dataclass(frozen=True)
+class Track:
+    """One sample's measurements after time zero."""
+
+    drying_s: Array
+    ratio: Array  # M / M0
+    warmth: Array  # mean since the previous point
+    initial_db: float
+    thickness_mm: float | None = None
+
+
+@dataclass(frozen=True)
+class Belief:
+    """A normal distribution over each stage's log slowness, then the activation energy."""
+
+    mean: Array
+    covariance: Array
+
+
+@dataclass(frozen=True)
+class _Fit:
+    belief: Belief
+    log_evidence: float
+    # The measurements, linearised and in units of their noise: readings = slopes @ parameters.
+    slopes: Array
+    readings: Array
+
+
+def stage_spans(start: float | Array, end: float | Array) -> Array:
+    """How much of the progress from `start` to `end` falls in each stage."""
+    edges = EDGES[:-1]
+    spans: Array = np.clip(end - edges, 0.0, _WIDTHS) - np.clip(start - edges, 0.0, _WIDTHS)
+    return spans
+
+
+def _spread(pace: float, page: float, bend: float, ripple: float, energy: float) -> Array:
+    """A covariance, from each term's standard deviation. Bends are long and ripples short."""
+    apart = np.abs(MIDDLES[:, None] - MIDDLES)
+    # Page's term shapes the start of a curve, and says little of its tail.
+    early = np.log((MIDDLES + 0.02) / (MIDDLES + 2.0))
+    smooth = math.sqrt(3) * apart
+    covariance = np.zeros((STAGES + 1, STAGES + 1))
+    covariance[:-1, :-1] = (
+        pace**2
+        + page**2 * np.outer(early, early)
+        + bend**2 * (1 + smooth) * np.exp(-smooth)
+        + ripple**2 * np.exp(-apart / 0.3)
+    )
+    covariance[-1, -1] = energy**2
+    return covariance
+
+
+def _shrinkage(initial_db: float) -> Array:
+    """The logarithm of the product's volume at each stage, if it shrinks by the water lost."""
+    volumes = (_SOLIDS_DB + initial_db * np.exp(-MIDDLES)) / (_SOLIDS_DB + initial_db)
+    return np.append(np.log(volumes), 0.0)
+
+
+def _product_spread(initial_db: float) -> Array:
+    shrinkage = _SHRINKAGE_POWER[1] * _shrinkage(initial_db)
+    usual = _spread(pace=1.5, page=0.3, bend=0.5, ripple=0.05, energy=8.0)
+    return usual + np.outer(shrinkage, shrinkage)
+
+
+@cache
+def _run_spread() -> Array:
+    return _spread(pace=0.25, page=0.05, bend=0.1, ripple=0.15, energy=3.0)
+
+
+def _usual(initial_db: float, thickness_mm: float | None) -> Array:
+    """Newton's model, quickening as the product shrinks and slowing as it nears equilibrium."""
+    moisture_db = initial_db * np.exp(-MIDDLES)
+    size = (thickness_mm or _USUAL_THICKNESS_MM) / _USUAL_THICKNESS_MM
+    free = np.maximum(1 - _EQUILIBRIUM_DB / moisture_db, 0.2)
+    newton = np.log(_USUAL_SLOWNESS_S * size**_THICKNESS_POWER / free)
+    mean: Array = np.append(newton, USUAL_ENERGY_KJ_MOL)
+    return mean + _SHRINKAGE_POWER[0] * _shrinkage(initial_db)
+
+
+def _predict(parameters: Array, track: Track) -> tuple[Array, Array]:
+    """The track's ratios, and their slopes with respect to the parameters."""
+    slowness_s = np.exp(parameters[:-1])
+    ticks_s = np.diff(track.drying_s, prepend=0.0) * np.exp(parameters[-1] * track.warmth)
+    clock_s = np.cumsum(ticks_s)
+    starts_s = np.append(0.0, np.cumsum(slowness_s[:-1] * _WIDTHS[:-1]))
+    stage = np.searchsorted(starts_s, clock_s, side="right") - 1
+    progress = EDGES[stage] + (clock_s - starts_s[stage]) / slowness_s[stage]
+    ratio = np.exp(-progress)
+    delays_s = np.column_stack(
+        [stage_spans(0.0, progress[:, None]) * slowness_s, -np.cumsum(ticks_s * track.warmth)]
+    )
+    return ratio, delays_s * (ratio / slowness_s[stage])[:, None]
+
+
+def _start(prior: Belief, track: Track) -> Array:
+    """The prior's mean, at the pace that passes through the last measurement."""
+    progress = -math.log(np.clip(track.ratio[-1], 1e-3, 0.999))
+    ticks_s = np.diff(track.drying_s, prepend=0.0) * np.exp(prior.mean[-1] * track.warmth)
+    shift = math.log(ticks_s.sum() / (stage_spans(0.0, progress) @ np.exp(prior.mean[:-1])))
+    return np.append(np.full(STAGES, shift), 0.0)
+
+
+def _fit(prior: Belief, track: Track) -> _Fit:
+    precision = np.linalg.inv(prior.covariance)
+    count = len(track.ratio)
+
+    def cost(shift: Array, ratio: Array) -> float:
+        return float(np.sum((track.ratio - ratio) ** 2) / noise**2 + shift @ precision @ shift)
+
+    shift, noise = _start(prior, track), 4 * _USUAL_NOISE
+    ratio, slopes = _predict(prior.mean + shift, track)
+    for _ in range(30):
+        covariance = np.linalg.inv(precision + slopes.T @ slopes / noise**2)
+        step = covariance @ (slopes.T @ (track.ratio - ratio) / noise**2 - precision @ shift)
+        step /= max(np.abs(step[:-1]).max(), 1.0)
+        before = cost(shift, ratio)
+        for _ in range(8):
+            trial = _predict(prior.mean + shift + step, track)
+            if cost(shift + step, trial[0]) <= before:
+                shift, (ratio, slopes) = shift + step, trial
+                break
+            step /= 2
+        gain = before - cost(shift, ratio)
+        # The noise is judged on the measurements that the curve has not used up, and one more.
+        spare = max(count - STAGES - 1 + np.sum(covariance * precision), 0.0)
+        squares = np.sum((track.ratio - ratio) ** 2) + _USUAL_NOISE**2
+        old_noise, noise = noise, max(math.sqrt(squares / (spare + 1)), _LEAST_NOISE)
+        if gain < 0.01 and abs(noise / old_noise - 1) < 0.02:
+            break
+    information = slopes.T @ slopes / noise**2
+    narrowing = np.linalg.slogdet(np.eye(STAGES + 1) + prior.covariance @ information)[1]
+    mean = prior.mean + shift
+    return _Fit(
+        Belief(mean, np.linalg.inv(precision + information)),
+        -(cost(shift, ratio) + narrowing + (_USUAL_NOISE / noise) ** 2) / 2
+        - (count + 1) * math.log(noise),
+        slopes / noise,
+        (track.ratio - ratio + slopes @ mean) / noise,
+    )
+
+
+def _past_track(curve: PastCurve) -> Track | None:
+    columns = np.array([curve.drying_s, curve.moisture_db, curve.temperature_c])
+    drying_s, moisture_db, temperature_c = columns[:, np.isfinite(columns).all(axis=0)]
+    if len(drying_s) < 3 or moisture_db[0] <= 0 or not (np.diff(drying_s) > 0).all():
+        return None
+    return Track(
+        drying_s[1:] - drying_s[0],
+        moisture_db[1:] / moisture_db[0],
+        np.array([warmth(each_c) for each_c in temperature_c[1:]]),
+        moisture_db[0],
+        curve.thickness_mm,
+    )
+
+
+def learn_product(past: Sequence[PastCurve]) -> Belief | None:
+    """How earlier runs say that this product departs from the usual. None without any."""
+    tracks = [track for curve in past[-_MOST_PAST:] if (track := _past_track(curve))]
+    if not tracks:
+        return None
+    mean, covariance = np.zeros(STAGES + 1), _product_spread(tracks[-1].initial_db)
+    for track in tracks:
+        usual = _usual(track.initial_db, track.thickness_mm)
+        fit = _fit(Belief(usual, _product_spread(track.initial_db) + _run_spread()), track)
+        scatter = fit.slopes @ (covariance + _run_spread()) @ fit.slopes.T
+        gain = np.linalg.solve(scatter + np.eye(len(scatter)), fit.slopes @ covariance).T
+        mean = mean + gain @ (fit.readings - fit.slopes @ (usual + mean))
+        covariance = covariance - gain @ fit.slopes @ covariance
+    return Belief(mean, (covariance + covariance.T) / 2)
+
+
+def learn_run(track: Track, product: Belief | None) -> Belief:
+    """The belief about this run. Earlier runs count for as much as they explain its weighings."""
+    usual = _usual(track.initial_db, track.thickness_mm)
+    alone = Belief(usual, _product_spread(track.initial_db) + _run_spread())
+    if product is None:
+        return _fit(alone, track).belief
+    guided = Belief(usual + product.mean, product.covariance + _run_spread())
+    if not len(track.ratio):
+        return guided
+    like, unlike = _fit(guided, track), _fit(alone, track)
+    log_odds = like.log_evidence - unlike.log_evidence + math.log(1 / (1 - _SAME_PRODUCT) - 1)
+    weight = (1 + math.tanh(log_odds / 2)) / 2
+    apart = like.belief.mean - unlike.belief.mean
+    return Belief(
+        unlike.belief.mean + weight * apart,
+        weight * like.belief.covariance
+        + (1 - weight) * (unlike.belief.covariance + weight * np.outer(apart, apart)),
+    )

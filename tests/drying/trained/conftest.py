@@ -1,0 +1,12 @@
+import pytest
+
+import dryd
+from dryd.formats.table import write_sheets
+from tests.drying.trained.onions import onions
+
+
+@pytest.fixture(scope="session")
+def onion_curves(tmp_path_factory):
+    path = tmp_path_factory.mktemp("onions") / "onions.csv"
+    write_sheets(path, {"onions": onions(seed=3)[0]})
+    return dryd.read_curves(path)

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from dryd.thermal.plant import Plant
+from tests.safety.bench import CABINET, HEAT, IDLE, PAPER_PLANT, ByHand, Rig, holding
+
+
+@pytest.mark.parametrize("plant", [PAPER_PLANT, CABINET])
+def test_a_short_opens_the_contactor(plant):
+    rig = holding(plant)
+    rig.inject("shorted-relay")
+    assert rig.run(300, until_fault=True).fault == "shorted_relay"
+    assert not any(rig.run(60).power[-60:])
+
+
+@pytest.mark.parametrize("demand", [IDLE, IDLE._replace(fan=1.0)])
+def test_heat_while_idle_or_resting_is_a_short(demand):
+    dryer, plant = ByHand(CABINET), Plant(CABINET)
+    while not dryer.fault and plant.reading_c < 50:
+        plant.step(1.0)
+        dryer.tick(plant.reading_c, demand=demand, fan=demand.fan, contactor=False)
+    assert dryer.fault == "shorted_relay"
+
+
+def test_an_idle_probe_warmed_in_the_hand_is_no_short():
+    dryer = ByHand(CABINET)
+    for reading_c in np.linspace(20, 35, 40):
+        dryer.tick(reading_c, demand=IDLE)
+    assert dryer.fault is None
+
+
+def test_a_step_down_and_a_swell_as_the_load_goes_are_no_short():
+    rig = Rig(PAPER_PLANT, PAPER_PLANT, [75.0] * 900 + [40.0] * 1500)
+    rig.inject("wet-load=8C", 1500)
+    rig.inject("mains-sag=10%", 1500)
+    rig.inject("mains-swell=10%", after_s=1500)
+    assert rig.run(2400).fault is None
+
+
+def test_a_controller_gets_no_heat_while_the_air_rises_well_over_its_setpoint():
+    dryer = ByHand(PAPER_PLANT)
+    allowed = [dryer.tick(c, demand=HEAT, heater=0.3).heater for c in np.arange(60, 66, 0.05)]
+    assert (allowed[70], allowed[90]) == (0.3, 0.0)
