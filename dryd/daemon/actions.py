@@ -5,21 +5,19 @@ An action answers only once what it changed is committed.
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, replace
-from functools import cache, partial
+from dataclasses import asdict
+from functools import cache
 
 from pydantic import ConfigDict, ValidationError, validate_call
 
-from dryd.api import BadInput, Entry, Failed, Json, Outcome, ScaleCalibration
+from dryd.api import BadInput, Failed, Json, Outcome, ScaleCalibration
 from dryd.daemon import calibration, start, status
 from dryd.daemon.idle_load_cell import measure_load_cell
 from dryd.daemon.service import Service
-from dryd.storage import writes
+from dryd.daemon.weigh_action import weigh
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.tick.run import Run
-from dryd.weighing.ledger import doubts
 
-MAX_ENTRIES = 300
 ACTIONS: dict[str, Callable[..., Awaitable[Json]]] = {}
 
 
@@ -148,26 +146,7 @@ async def _reset(service: Service) -> Json:
     return await _settled(service)
 
 
-@action
-async def _weigh(service: Service, entries: list[Entry], accept: bool = False) -> Json:
-    """Store entries, stamped now unless they have a time. Doubtful ones need `accept`."""
-    if len(entries) > MAX_ENTRIES:
-        raise BadInput(f"at most {MAX_ENTRIES} entries can be made at once")
-    async with service.busy:
-        run, program = _recipe_run(service)
-        now_s = run.time_at(service.dryer.clock.total_ms)
-        entries = [replace(e, time_s=now_s) if e.time_s is None else e for e in entries]
-        found = doubts(program.recipe.product, program.entries, entries, program.loaded_s)
-        if found and not accept:
-            return {"doubts": found, "entries": []}
-
-        def take(stored: list[Entry]) -> None:
-            with service.watchdog:
-                program.add_entries(stored)
-
-        insert = partial(writes.insert_entries, key=run.key, entries=entries)
-        stored = await service.journal.commit(insert, then=take)
-    return {"doubts": found, "entries": [asdict(entry) for entry in stored]}
+action(weigh)
 
 
 @action

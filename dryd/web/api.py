@@ -12,7 +12,7 @@ from dryd.daemon.actions import perform
 from dryd.daemon.service import Service
 from dryd.web.child import Child, send_packed
 from dryd.web.feed import Feed
-from dryd.web.jobs import history, packed_json, recipes
+from dryd.web.jobs import history, masses, packed_json, recipes
 from dryd.web.rounds import Round, Rounds
 
 BodyT = TypeVar("BodyT", bound=Options)
@@ -76,7 +76,7 @@ class Api:
 
     async def _masses(self, request: web.Request) -> web.StreamResponse:
         run_id = request.match_info["run_id"]
-        return await self._from_child(request, history.masses, self._service.folder, run_id)
+        return await self._from_child(request, masses.masses, self._service.folder, run_id)
 
     async def _preview(self, request: web.Request) -> web.StreamResponse:
         recipe, service = await _body(request, RecipeText), self._service

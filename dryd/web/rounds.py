@@ -7,8 +7,9 @@ from typing import Literal
 from pydantic import Field
 
 from dryd.api import BadInput, Entry, Json, Options, units
-from dryd.daemon.actions import MAX_ENTRIES, perform
+from dryd.daemon.actions import perform
 from dryd.daemon.service import Service
+from dryd.daemon.weigh_action import MAX_ENTRIES
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.weighing.ledger import WITHDRAWAL, standing
 

@@ -7,7 +7,7 @@ from dryd.api import BadInput, Failed
 from dryd.daemon import journal
 from dryd.storage import writes
 from dryd.storage.archive import find_run
-from dryd.web.jobs.history import masses
+from dryd.web.jobs.masses import masses
 from dryd.web.rounds import Round, Rounds
 from dryd.weighing.ledger import batch_from
 from tests.daemon.rig import HOLD, Board

@@ -8,8 +8,6 @@ from dryd.api import BadInput, Json
 from dryd.report.thinning import extremes
 from dryd.storage.archive import StoredRun, runs_in
 from dryd.storage.moisture import curves_of
-from dryd.weighing.ledger import batch_from, drying_s, standing
-from dryd.weighing.screening import hand_samples
 
 SERIES = ("temperature_c", "setpoint_c", "heater", "moisture_db")
 MOST_EVENTS = 300
@@ -58,26 +56,3 @@ def history(folder: Path, run_id: str) -> Json:
         "events": events[-MOST_EVENTS:],
         "event_count": len(events),
     }
-
-
-def masses(folder: Path, run_id: str) -> list[Json]:
-    """The entries in force, each weighing with what it comes to."""
-    run = stored_run(folder, run_id)
-    entries, loaded_s = run.entries(), run.totals.loaded_s
-    samples = {s.name: s for s in hand_samples(run.product, batch_from(entries, loaded_s))}
-    current = standing(entries)
-    tares_g = {e.data["sample"]: e.data["mass_g"] for e in current if e.kind == "tare"}
-    rows = []
-    for entry in current:
-        row = {"id": entry.id, "kind": entry.kind, "corrected": bool(entry.replaces), **entry.data}
-        if entry.kind == "weighing":
-            sample, at_s = samples[row["sample"]], drying_s(entry, loaded_s)
-            net_g = row["mass_g"] - tares_g.get(sample.name, 0.0)
-            row |= {
-                "drying_s": at_s,
-                "moisture_db": sample.dry and sample.dry.moisture_db(net_g),
-                "provisional": sample.dry and sample.dry.provisional,
-                "left_out": any((w.drying_s, w.mass_g) == (at_s, net_g) for w in sample.doubted),
-            }
-        rows.append(row)
-    return rows
