@@ -88,8 +88,8 @@ def crashes(figures: Figures) -> None:
                 while True:
                     seen_s.add(lab.ask("status")["run"]["duration_s"])
                     if weighs:
-                        entry = {"kind": "tare", "data": {"sample": "1", "mass_g": draw.random()}}
-                        stored = lab.ask("weigh", entries=[entry], accept=True)["entries"]
+                        tare = {"kind": "tare", "masses": [("1", f"{draw.random():.9f}")]}
+                        stored = lab.ask("weigh", round_={"run_id": run_id} | tare)["entries"]
                         acknowledged.add(stored[0]["data"]["mass_g"])
                     time.sleep(0.02)
             lab.daemon.wait()

@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from dryd.api import BadInput, Options, Product, units
 from dryd.recipe.model import Weighing
+from dryd.weighing.ledger import LONGEST_NAME, MOST_SAMPLES
 
-MOST_SAMPLES = 100
 OneLine = BeforeValidator(lambda text: " ".join(text.split()) if isinstance(text, str) else text)
 Name = Annotated[str, Field(min_length=1, max_length=200), OneLine]
 
@@ -32,7 +32,7 @@ def _sample_names(value: Any) -> Any:
 
 class WeighingSection(Options):
     samples: Annotated[
-        tuple[Annotated[str, Field(min_length=1, max_length=40)], ...],
+        tuple[Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)], ...],
         Field(max_length=MOST_SAMPLES),
         BeforeValidator(_sample_names),
     ] = ()

@@ -13,7 +13,7 @@ from dryd.daemon.service import Service
 from dryd.web.child import Child, send_packed
 from dryd.web.feed import Feed
 from dryd.web.jobs import history, masses, packed_json, recipes
-from dryd.web.rounds import Round, Rounds
+from dryd.weighing.rounds import Round
 
 BodyT = TypeVar("BodyT", bound=Options)
 
@@ -43,7 +43,6 @@ class Api:
         self._service = service
         self._feed = feed
         self._child = child
-        self._rounds = Rounds(service)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -88,7 +87,8 @@ class Api:
         return self._done({})
 
     async def _weigh(self, request: web.Request) -> web.Response:
-        return self._done(await self._rounds.enter(await _body(request, Round)))
+        round_ = await _body(request, Round)
+        return self._done(await perform(self._service, "weigh", {"round_": round_}))
 
     async def _steer(self, request: web.Request) -> web.Response:
         verb, seen = request.match_info["verb"], await _body(request, Seen)

@@ -4,7 +4,7 @@ import pytest
 
 from dryd import paths
 from dryd.api import Entry, Product, Record
-from dryd.cli import weigh_entries
+from dryd.cli import weigh_round
 from dryd.storage.archive import WholeRun, add_runs, find_run
 from dryd.storage.runs import Heading, Totals
 from tests.lab import eventually
@@ -46,6 +46,7 @@ def added():
         "44.5, 52.8",
         "44.5 g 0.0528kg",
         "44.500 52.800",
+        "44.500 g 52.800g",
         "B=52.8 a=44.5",
         "A = 44.5 g; B= 52.8",
     ],
@@ -64,6 +65,8 @@ def test_a_round_is_read_however_it_is_typed(weigh, typed):
         ("--at 20min A=44.5 a=44.4", "A is named twice"),
         ("--at 20min 44.5 abc", "'abc'"),
         ("--at 20min 44,500 52.8", "could mean"),
+        ("--at 20min A=44.5 B=", "B= has no mass"),
+        ("--at 20min", "no mass was given"),
         ("--at 20min - -", "no mass was given"),
         ("--at 20min 0 52.8", "only a tare can be 0"),
         ("--at 20 44.5 52.8", "needs a unit"),
@@ -109,7 +112,8 @@ def test_the_dry_mass_of_the_tray_is_checked_against_the_load_cell(weigh):
 
 
 def test_at_a_terminal_it_asks_for_each_sample_and_queries_a_doubt(weigh, monkeypatch):
-    monkeypatch.setattr(weigh_entries, "_at_terminal", lambda: True)
+    monkeypatch.setattr(weigh_round, "_at_terminal", lambda: True)
+    assert "Masses in grams" not in weigh("--at", "2h", input="4.45\n\n").stderr
     assert weigh("--at", "20min", input="4.45\n\nn\n").exit_code == 2
     assert added() == []
     assert weigh("--at", "20min", input="oops\n4.45\n\ny\n").exit_code == 0
@@ -137,4 +141,34 @@ def test_a_running_tray_is_judged_by_its_load_and_not_by_the_recipe(cli, lab):
     lab.run(RECIPE.replace("{moisture", "{mass: 300 g, moisture"))
     eventually(lambda: len(find_run("last").ticks("time_s")["time_s"]) > 120, every_s=0.2)
     assert "initial moisture" in cli("weigh", "--dry", "tray=60").stderr
-    assert cli("weigh", "--dry", "tray=200").exit_code == 0
+    [row] = json.loads(cli("weigh", "--dry", "tray=200", "--json").stdout)["entries"]
+
+    def correct(text):
+        """As the page does."""
+        fields = {"kind": "correction", "replaces": row["entry"], "masses": [("tray", text)]}
+        return lab.ask("weigh", round_={"run_id": find_run("last").heading.run_id} | fields)
+
+    assert "initial moisture" in correct("60")["doubts"][0]
+    assert correct("201")["doubts"] == []
+
+
+def test_a_suspended_run_is_weighed_through_its_daemon(cli, lab):
+    def estimate_db():
+        status = lab.wait_for(lambda now: (now["run"]["estimate"] or {}).get("moisture_db"))
+        return status["run"]["estimate"]["moisture_db"]["value"]
+
+    lab.start_board("--option", "load_cell=no", speed=10)
+    lab.start_daemon()
+    lab.run(f"estimator: gravimetric{RECIPE}")
+    lab.wait_until_s(2)
+    assert cli("weigh", "--at", 0, 50, "-").exit_code == 0
+    assert cli("weigh", "--dry", 9, "-").exit_code == 0
+    lab.daemon.terminate()
+    lab.daemon.wait()
+    assert cli("weigh", "--run", "last", "--tare", "right=1").exit_code == 0
+    assert lab.start_daemon()["state"] == "suspended"
+    assert cli("weigh", "--run", "last", "--tare", "left=5").exit_code == 0
+    lab.ask("resume")
+    listed = json.loads(cli("weigh", "--list", "--json").stdout)["entries"][0]
+    assert estimate_db() == pytest.approx(45 / 9 - 1) == listed["moisture_db"]["value"]
+    assert "the tare is at least as heavy" in cli("weigh", "left=4.9").stderr

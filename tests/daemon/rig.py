@@ -76,6 +76,11 @@ class Rig:
     async def run(self, text=HOLD, controller="pid"):
         await self.do("run", text=text, source="test.yaml", controller=controller)
 
+    async def weigh(self, *masses):
+        run_id = self.service.dryer.run.heading.run_id
+        round_ = {"run_id": run_id, "masses": [(None, text) for text in masses]}
+        return await self.do("weigh", round_=round_)
+
     @property
     def status(self):
         return status(self.service)

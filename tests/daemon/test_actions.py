@@ -20,10 +20,6 @@ steps:
 """
 
 
-def weighing(sample, mass_g):
-    return {"kind": "weighing", "data": {"sample": sample, "mass_g": mass_g}}
-
-
 async def test_a_run_logs_every_tick_and_its_totals_follow_from_them(rig):
     await rig.start(Board(), heater="3 kW")
     await rig.run()
@@ -90,14 +86,12 @@ async def test_weighings_fall_due_and_doubtful_ones_are_queried(rig):
     await rig.start(Board(load_cell=False))
     await rig.run(LOADING)
     await rig.until(lambda: rig.status["run"]["drying_s"] is not None)
-    names = rig.status["run"]["weighing"]["samples"]
-    await rig.do("weigh", entries=[weighing(name, 50.0) for name in names])
+    await rig.weigh("50", "50")
     await rig.advance(301)
     assert rig.status["run"]["weighing"]["due"]
-    typo = [weighing(names[0], 490.0), weighing(names[1], 49.0)]
-    assert (await rig.do("weigh", entries=typo))["doubts"]
+    assert (await rig.weigh("490", "49"))["doubts"]
     assert len(find_run("last").entries()) == 2
-    await rig.do("weigh", entries=[weighing(name, 49.0) for name in names])
+    await rig.weigh("49", "49")
     assert not rig.status["run"]["weighing"]["due"]
     assert [entry.data["mass_g"] for entry in find_run("last").entries()] == [50, 50, 49, 49]
 

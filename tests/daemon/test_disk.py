@@ -8,8 +8,6 @@ from dryd.daemon import journal
 from dryd.storage import writer, writes
 from tests.daemon.rig import Board
 
-ENTRY = {"kind": "weighing", "data": {"sample": "1", "mass_g": 5}}
-
 
 def fail(*arguments):
     raise sqlite3.OperationalError("disk I/O error")
@@ -25,7 +23,7 @@ async def test_a_failing_disk_raises_an_alarm_and_control_goes_on(rig, monkeypat
         assert [alarm["code"] for alarm in rig.status["alarms"]] == ["disk"]
         assert rig.status["temperature_c"] == pytest.approx(60, abs=0.5)
         with pytest.raises(Failed, match="nothing was stored"):
-            await rig.do("weigh", entries=[ENTRY])
+            await rig.weigh("5")
     await rig.do("sync")
     run = await rig.finish()
     assert run.totals.outcome == "completed"
@@ -55,7 +53,7 @@ async def test_a_weighing_that_lands_late_reaches_the_estimator(rig, monkeypatch
         slow.setattr(journal, "COMMIT_TIMEOUT_S", 2)
         slow.setattr(writes, "insert_entries", lambda *a, **k: unstuck.wait(60) and insert(*a, **k))
         with pytest.raises(Failed, match="may yet be stored"):
-            await rig.do("weigh", entries=[ENTRY])
+            await rig.weigh("5")
     unstuck.set()
     await rig.do("sync")
     assert len(rig.service.dryer.run.program.entries) == 1

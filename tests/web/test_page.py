@@ -99,7 +99,7 @@ def test_a_run_from_its_preview_to_its_export(lab, page):
     expect(page.locator("#run-step")).to_contain_text("Step 2 of 3")
 
     press(page, "Weigh", "link")
-    type_round(page, "tare", "2,5", "2")
+    type_round(page, "tare", "2,5", "2.000 g")
     expect(page.locator("#round-saved")).to_contain_text("top: 2.5 g")
     type_round(page, "at_loading", "52,5", "52")
     expect(page.locator("#masses")).to_contain_text("90.0 %*")
@@ -187,6 +187,13 @@ def test_lost_connections_a_suspension_and_a_withdrawn_link(lab, page, cli):
     press(page, "Save round")
     expect(page.locator("#round-saved")).to_have_text("Saved 1: 50 g.")
     assert len(find_run("last").entries()) == 1
+    page.route("**/api/weigh", lose_the_answer, times=1)
+    type_round(page, "tare", "2.100 g")
+    expect(page.locator("#round-problem")).to_contain_text("No answer came")
+    page.fill("#samples input", "2.2")
+    page.unroute("**/masses")
+    expect(page.locator("#round-problem")).to_contain_text("An earlier try was saved (1: 2.1")
+    assert len(find_run("last").entries()) == 2
 
     press(page, "Now", "link")
     expect(page.locator("#air")).to_have_text(READING)

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from dryd.api import BadInput, Entry, Product, Weighing
-from dryd.weighing.ledger import batch_from, doubts
+from dryd.weighing.ledger import batch_from
+from dryd.weighing.queries import doubts
 
 ONION = Product(moisture_db=6.0)
 

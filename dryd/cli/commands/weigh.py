@@ -16,7 +16,7 @@ from dryd.errors import BadInput
 @click.option("--correct", type=int, metavar="ENTRY", help="Give this entry a new mass.")
 @click.option("--withdraw", type=int, metavar="ENTRY", help="Take this entry back.")
 @click.option("--list", "listing", is_flag=True, help="Show all entries, corrected ones too.")
-@click.option("--run", "run_id", metavar="RUN_ID", help="A finished run, or `last`.")
+@click.option("--run", "run_id", metavar="RUN_ID", help="Any stored run, or `last`.")
 @click.option("--yes", "-y", is_flag=True, help="Accept entries that look implausible.")
 @dryer_option
 @json_option
@@ -46,8 +46,13 @@ def weigh(
       dryd weigh --correct 5 51.78
       dryd weigh --run last --dry 4.91 4.86 4.97
     """
-    from dryd.cli import weigh_entries as entries
-    from dryd.cli.weigh_book import Book
+    from dataclasses import asdict
+
+    from dryd.cli import weigh_round, weigh_table
+    from dryd.storage.archive import find_run
+    from dryd.storage.weighings import dried_samples, open_book
+    from dryd.weighing.listing import rows_of
+    from dryd.weighing.rounds import Kind, Round, split_masses
 
     chosen = [tare, dry, dry_in_dish, correct is not None, withdraw is not None, listing]
     if sum(chosen) > 1:
@@ -58,35 +63,49 @@ def weigh(
         raise BadInput("--at goes only with new weighings; to move one, withdraw and re-enter it")
     if masses and (listing or withdraw is not None):
         raise BadInput("--list and --withdraw take no masses")
-    book = Book.open(dryer, run_id)
-    shown: set[int] | None = None
-    doubts: list[str] = []
+    run = weigh_round.run_in_progress(dryer) if run_id is None else find_run(run_id)
+    receipt = None
     if not listing:
-        if withdraw is not None:
-            new = [entries.withdrawal(book, withdraw)]
-        elif correct is not None:
-            new = [entries.correction(book, correct, masses)]
-        else:
-            kind = "tare" if tare else "dry_mass" if dry or dry_in_dish else "weighing"
-            new = entries.new_round(book, kind, masses, at, in_dish=dry_in_dish)
-        doubts, stored = book.add(new, accept=yes)
-        if not stored:
-            entries.query(doubts)
-            doubts, stored = book.add(new, accept=True)
-        shown = {entry.id for entry in stored}
-    rows = [row for row in book.rows() if shown is None or row["entry"] in shown]
-    samples = book.samples_dried() if dry or dry_in_dish else []
+        kinds: dict[Kind, bool] = {
+            "tare": tare,
+            "dry_mass": dry,
+            "dry_in_dish": dry_in_dish,
+            "correction": correct is not None,
+            "withdrawal": withdraw is not None,
+        }
+        round_ = Round(
+            run_id=run.heading.run_id,
+            kind=next((kind for kind in kinds if kinds[kind]), "weighing"),
+            masses=split_masses(masses),
+            at=at,
+            replaces=withdraw if correct is None else correct,
+            accept=yes,
+        )
+        receipt = weigh_round.enter(run, round_)
+        run = find_run(round_.run_id)  # it may have been loaded while the operator typed
+    rows = rows_of(open_book(run))
+    if receipt:
+        stored = {entry.id for entry in receipt.entries}
+        rows = [row for row in rows if row.entry in stored]
+    samples = dried_samples(run) if dry or dry_in_dish else []
     if as_json:
-        print_json({"run_id": book.run_id, "entries": rows, "doubts": doubts, "samples": samples})
+        print_json(
+            {
+                "run_id": run.heading.run_id,
+                "entries": [asdict(row) for row in rows],
+                "doubts": receipt.doubts if receipt else [],
+                "samples": [asdict(sample) for sample in samples],
+            }
+        )
         return
     if not rows:
-        click.echo(f"Nothing has been entered for {book.run_id}.")
+        click.echo(f"Nothing has been entered for {run.heading.run_id}.")
         return
-    print_table(entries.HEADER, map(entries.cells, rows))
-    if any(row["net_g"] and not row["moisture_db"] for row in rows):
+    print_table(weigh_table.HEADER, map(weigh_table.cells, rows))
+    if any(row.net_g and not row.moisture_db for row in rows):
         click.echo(
             "A moisture needs the sample's dry mass (--dry), or else the recipe's `moisture:` and "
             "the sample's mass at loading (--at 0)."
         )
     for sample in samples:
-        click.echo(entries.recomputed(sample))
+        click.echo(weigh_table.recomputed(sample))

@@ -17,7 +17,7 @@ async function correct(runId, entry) {
   const change = choice === "Withdraw" ? { kind: "withdrawal" }
     : { kind: "correction", masses: [[entry.sample, input.value]] };
   try {
-    await sendRound({ run_id: runId, key: newKey(), replaces: entry.id, ...change });
+    await sendRound({ run_id: runId, key: newKey(), replaces: entry.entry, ...change });
   } catch (error) {
     if (error instanceof Unanswered) tell("The dryer did not answer", "Check the mass once it is back.");
     else tell("That was not saved", sentence(error.message));
@@ -27,7 +27,7 @@ async function correct(runId, entry) {
 function cell(runId, entry) {
   const notes = [
     entry.moisture_db && `${wet(entry.moisture_db.value)} %${entry.provisional ? "*" : ""}`,
-    entry.corrected && "corrected",
+    entry.replaces && "corrected",
     entry.left_out && "left out",
   ];
   return element("button", { onclick: () => correct(runId, entry) }, `${entry.mass_g} g`,

@@ -8,11 +8,12 @@ import { duration, sentence } from "./words.js";
 
 const DRAFT = "dryd-round";
 const USUAL_SAMPLES = 3;
+const EMPTY_BOOK = { names: [], rows: [], keys: [] };
 
 let run = null;
 let draft = null; // run_id, key, kind, masses as [name, text], and when Save was first pressed
-let entries = [];
-let listed = ""; // the run and the count of entries that `entries` stands for
+let book = EMPTY_BOOK;
+let listed = ""; // the run and the count of entries that `book` stands for
 let added = 0;
 
 const inputs = () => [...$("samples").querySelectorAll("input")];
@@ -26,7 +27,7 @@ const blank = () => ({ run_id: run.run_id, key: newKey(), kind: "weighing", mass
 
 function names() {
   if (run.weighing.samples.length) return run.weighing.samples;
-  const known = new Set(entries.filter(({ sample }) => sample !== "tray").map(({ sample }) => sample));
+  const known = new Set(book.names);
   const count = Math.max(known.size || USUAL_SAMPLES, draft.masses.length, added);
   for (let number = 1; known.size < count; number++) known.add(`${number}`);
   return [...known];
@@ -45,7 +46,7 @@ function showForm() {
     $("samples").replaceChildren(...names().map(sampleRow));
   }
   for (const input of inputs()) {
-    const last = (kind) => entries.findLast((entry) => entry.sample === input.name && entry.kind === kind);
+    const last = (kind) => book.rows.findLast((entry) => entry.sample === input.name && entry.kind === kind);
     input.parentNode.querySelector("small").textContent = [["weighing", "Last"], ["tare", "Tare"]]
       .filter(([kind]) => last(kind)).map(([kind, word]) => `${word} ${last(kind).mass_g} g`).join(" · ");
   }
@@ -58,12 +59,9 @@ function say(problem, saved = "") {
   $("round-saved").textContent = saved;
 }
 
-/** `earlier` if it was stored by a try whose answer was lost. The fields may have changed since. */
-function settle(stored, earlier) {
-  const typed = draft.masses.filter(([, text]) => text.trim())
-    .map(([name, text]) => `${name}: ${parseFloat(text.replace(",", "."))} g`).join(", ");
-  const masses = stored.map(({ sample, mass_g }) => `${sample}: ${mass_g} g`).join(", ");
-  if (earlier && typed !== masses) {
+function settle(receipt) {
+  const masses = receipt.entries.map(({ data }) => `${data.sample}: ${data.mass_g} g`).join(", ");
+  if (receipt.edited_since) {
     keep({ key: newKey(), weighedMs: null });
     return say(`An earlier try was saved (${masses}), and what is typed now was not. `
       + "Correct the saved round below, or save this as a new one.");
@@ -78,8 +76,8 @@ async function save() {
   keep({ weighedMs: draft.weighedMs ?? Date.now() });
   const { weighedMs, ...round } = draft;
   try {
-    const reply = await sendRound(round, weighedMs);
-    if (reply) settle(reply.stored, reply.repeated);
+    const receipt = await sendRound(round, weighedMs);
+    if (receipt) settle(receipt);
   } catch (error) {
     if (!(error instanceof Unanswered)) keep({ weighedMs: null });
     say(error instanceof Unanswered
@@ -96,11 +94,11 @@ async function loadEntries() {
   if (wanted !== listed) return;
   if (!loaded) listed = "";
   if (!loaded || !run) return;
-  entries = loaded;
-  const stored = entries.filter((entry) => entry.round === draft.key);
-  if (stored.length && !$("save").disabled) settle(stored, true);
+  book = loaded;
+  // A try whose answer was lost has been stored. Sending it again only fetches that answer.
+  if (book.keys.includes(draft.key) && !$("save").disabled) whileBusy($("save"), save);
   showForm();
-  showMasses(run.run_id, run.weighing.samples, entries);
+  showMasses(run.run_id, book.names, book.rows);
 }
 
 $("round").oninput = () => {
@@ -137,7 +135,7 @@ export function update(status) {
   }
   if (draft?.run_id !== run.run_id) {
     const kept = JSON.parse(sessionStorage.getItem(DRAFT));
-    [draft, entries, added] = [kept?.run_id === run.run_id ? kept : blank(), [], 0];
+    [draft, book, added] = [kept?.run_id === run.run_id ? kept : blank(), EMPTY_BOOK, 0];
     $("samples").replaceChildren();
     $("entered").hidden = true;
     say("");

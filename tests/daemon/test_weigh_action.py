@@ -3,12 +3,11 @@ import threading
 
 import pytest
 
-from dryd.api import BadInput, Failed
+from dryd.api import BadInput, Entry, Failed
 from dryd.daemon import journal
 from dryd.storage import writes
 from dryd.storage.archive import find_run
 from dryd.web.jobs.masses import masses
-from dryd.web.rounds import Round, Rounds
 from dryd.weighing.ledger import batch_from
 from tests.daemon.rig import HOLD, Board
 
@@ -18,12 +17,11 @@ async def enter(rig):
     await rig.start(Board())
     await rig.run("product: {moisture: 90 % wb}\n" + HOLD)
     await rig.advance(5)
-    rounds = {}
 
     def send(key, kind="weighing", text=None, **more):
         fields = {"run_id": rig.status["run"]["run_id"], "key": key * 8, "kind": kind} | more
-        round_ = Round(masses=[("A", text), ("B", " ")] if text else [], **fields)
-        return rounds.setdefault(rig.service, Rounds(rig.service)).enter(round_)
+        masses = [("A", text)] + [("B", " ")] * (kind != "correction") if text else []
+        return rig.do("weigh", round_=fields | {"masses": masses})
 
     return send
 
@@ -38,7 +36,9 @@ def weighings():
     [
         ("52,31", False, 52.31),
         ("5.120", False, 5.12),
+        ("5.120 g", False, 5.12),
         ("5,120", True, 5.12),
+        ("5,120 g", True, 5.12),
         (" 0.5 kg", True, 500),
     ],
 )
@@ -61,7 +61,7 @@ async def test_a_round_is_stored_once_even_across_a_restart_and_keeps_its_time(e
     weighed_s = rig.status["run"]["drying_s"] - 100
     await rig.crash()
     await rig.start()
-    assert (await enter("a", text="50"))["stored"] == replies[0]["stored"]
+    assert (await enter("a", text="50"))["entries"] == replies[0]["entries"]
     assert [w.drying_s for w in weighings()] == [weighed_s]
 
 
@@ -94,21 +94,28 @@ async def test_a_round_that_a_stalled_disk_still_holds_is_not_stored_again(enter
 
 async def test_tares_doubts_corrections_and_withdrawals(enter, rig):
     def rows():
-        return masses(rig.folder, rig.status["run"]["run_id"])
+        return masses(rig.folder, rig.status["run"]["run_id"])["rows"]
 
     await rig.advance(600)
     await enter("a", "tare", "2")
-    await enter("b", "at_loading", "52")
+    await enter("b", text="52", at="0")
     assert (await enter("c", text="4.7"))["doubts"]
     assert len(weighings()) == 1
     await enter("c", text="4.7", accept=True)
     wrong = rows()[-1]
-    await enter("d", "correction", "47", replaces=wrong["id"])
-    assert [(w.drying_s, w.mass_g) for w in weighings()] == [(0, 50), (wrong["drying_s"], 45)]
-    assert rows()[-1]["moisture_db"].value == pytest.approx(8)
+    await enter("d", "correction", "47", replaces=wrong.entry)
+    assert [(w.drying_s, w.mass_g) for w in weighings()] == [(0, 50), (wrong.drying_s, 45)]
+    assert rows()[-1].moisture_db.value == pytest.approx(8)
     with pytest.raises(BadInput, match="already"):
-        await enter("e", "withdrawal", replaces=wrong["id"])
-    await enter("f", "withdrawal", replaces=rows()[-1]["id"])
+        await enter("e", "withdrawal", replaces=wrong.entry)
+    await enter("f", "withdrawal", replaces=rows()[-1].entry)
     assert len(weighings()) == 1
     with pytest.raises(BadInput, match="has ended"):
         await enter("g", text="40", run_id="an earlier run")
+
+
+async def test_an_entry_written_behind_the_daemon_is_judged_with_and_taken_in(enter, rig):
+    find_run("last").add_entries([Entry("tare", {"sample": "A", "mass_g": 45})])
+    assert "the tare is at least as heavy" in (await enter("a", text="44"))["doubts"][0]
+    await enter("a", text="95")
+    assert rig.service.dryer.run.program.entries == find_run("last").entries()
