@@ -1,6 +1,8 @@
-"""File locks, which the kernel releases however their process ends."""
+"""File locks, which the kernel releases however their process ends.
 
-import fcntl
+filelock is imported where it is used: most commands take no lock, and it takes 25 ms to load.
+"""
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,25 +10,25 @@ from pathlib import Path
 
 from dryd.errors import Failed
 
+_SHARED_MODE = 0o660  # operators use the daemon's folder through its group
+
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    from filelock import FileLock
+
+    with FileLock(folder / "folder.lock", mode=_SHARED_MODE):
         yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager
 def only_daemon(folder: Path) -> Iterator[None]:
+    from filelock import lock_descriptor
+
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "dryd.lock").open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Failed(f"a daemon already serves the dryer {folder.name!r}") from None
+        if not lock_descriptor(file.fileno(), blocking=False):
+            raise Failed(f"a daemon already serves the dryer {folder.name!r}")
         yield
 
 
@@ -38,9 +40,11 @@ class LiveMark:
         self._descriptor: int | None = None
 
     def take(self) -> None:
+        from filelock import lock_descriptor
+
         if self._descriptor is None:
-            self._descriptor = os.open(self._path, os.O_CREAT | os.O_RDONLY, 0o660)
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+            self._descriptor = os.open(self._path, os.O_CREAT | os.O_RDONLY, _SHARED_MODE)
+            lock_descriptor(self._descriptor)
 
     def release(self) -> None:
         with suppress(OSError):  # a file left on a failing disk is harmless without its lock
@@ -54,11 +58,11 @@ class LiveMark:
         return self._path.exists()
 
     def is_held(self) -> bool:
-        try:
-            with self._path.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except FileNotFoundError:
+        if not self._path.exists():
             return False
-        except BlockingIOError:
-            return True
+        from filelock import lock_descriptor
+
+        # Looking takes the lock for a moment, so those who look take turns.
+        with exclusive(self._path.parent), suppress(FileNotFoundError), self._path.open() as file:
+            return not lock_descriptor(file.fileno(), blocking=False)
         return False
