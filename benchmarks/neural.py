@@ -24,8 +24,10 @@ import dryd
 from dryd.api import Observation, Outlook
 from dryd.api.units import wet_basis
 from dryd.drying.bed.solver import solve
-from dryd.drying.trained import deep_bed_training, microwave
-from dryd.drying.trained.network import Network
+from dryd.drying.trained.networks import deep_bed_training
+from dryd.drying.trained.networks.network import Network
+from dryd.drying.trained.radial import microwave
+from dryd.drying.trained.rows import rows_of
 from dryd.drying.trained.split import twins
 from dryd.drying.trained.training import score
 from dryd.errors import Failed
@@ -119,14 +121,14 @@ def mlp(folder: Path) -> None:
     columns, true_db = onions(seed=1)
     write_sheets(folder / "onions.csv", {"onions": columns | {"true": true_db}})
     curves = dryd.read_curves(folder / "onions.csv", generated=True)
-    truth = dryd.read_curves(folder / "onions.csv", moisture="true", basis="db").moisture
+    truth = rows_of(dryd.read_curves(folder / "onions.csv", moisture="true", basis="db")).moisture
     training, train_s = timed(lambda: dryd.train_mlp(curves, split="points"))
     for label, scores in training.model.scores.items():
         rows = training.subsets == "test"
         if label.startswith("only "):
-            rows &= curves.values["treatment"] == label.removeprefix("only ")
+            rows &= training.rows.values["treatment"] == label.removeprefix("only ")
         floor, mape = (
-            score(truth[rows], curves.moisture[rows]).mape_percent,
+            score(truth[rows], training.rows.moisture[rows]).mape_percent,
             scores["test"].mape_percent,
         )
         most = None if label == "kinetics" else 1.25
@@ -142,12 +144,13 @@ def real(folder: Path) -> None:
         return
     print("mlp, on measured paddy curves, each held out in turn")
     curves = dryd.read_curves(Path(data, "paddy-curves.csv"), ratio="MR", time_unit="s")
-    alike = twins(curves)
-    single = [[index] for index in curves.each() if not any(index in each for each in alike)]
+    rows = rows_of(curves)
+    alike = twins(rows)
+    single = [[index] for index in rows.each() if not any(index in each for each in alike)]
     for indices in single + alike:
-        names = [curves.names[index] for index in indices]
+        names = [curves[index].name for index in indices]
         model = dryd.train_mlp(curves, hold_out=names).model
-        flagged = any(model.outside(curves.conditions(curves.each()[index])) for index in indices)
+        flagged = any(model.outside(rows.conditions(rows.each()[index])) for index in indices)
         tests = {label: model.scores[label]["test"] for label in ("mlp", "kinetics")}
         figures = (f"{k} RMSE {s.rmse:.3f}, MAPE {s.mape_percent:.1f} %" for k, s in tests.items())
         print(f"  {' and '.join(names)}: {'; '.join(figures)}{' (out of range)' * flagged}")

@@ -1,18 +1,10 @@
 """The options that say how to read drying curves from a table, for `fit` and `import`."""
 
-from __future__ import annotations
-
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
-
-from dryd.errors import BadInput
-
-if TYPE_CHECKING:
-    from dryd.drying.fit.tables import Measured
 
 _OPTIONS = [
     click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
@@ -23,7 +15,7 @@ _OPTIONS = [
     click.option("--moisture", metavar="COL", multiple=True, help="A column of moistures."),
     click.option("--basis", type=click.Choice(["wb", "db"]), help="If the header does not say."),
     click.option("--mass", metavar="COL", multiple=True, help="A column of masses; repeatable."),
-    click.option("--dry-mass", metavar="MASS", multiple=True, help="Once, or once a curve."),
+    click.option("--dry-mass", metavar="MASS|COL", multiple=True, help="Once, or once a curve."),
     click.option("--tare", metavar="MASS", multiple=True, help="Once, or once a curve."),
     click.option("--initial-moisture", metavar="M", help='With its basis: "90 % wb".'),
     click.option("--by", metavar="COL", help="The column that names each curve."),
@@ -38,35 +30,17 @@ def curve_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def read_measured(
-    path: Path, options: dict[str, Any], scale_matters: bool
-) -> tuple[list[Measured], float | None]:
-    """The table's curves, and the initial moisture if one was given."""
-    from dryd.api.units import parse_mass, parse_moisture
-    from dryd.drying.fit.tables import Choices, read_curves
-    from dryd.formats.table import TIME_NAMES, UnknownTimeUnit, read_table
+def with_prompt(options: dict[str, Any]) -> dict[str, Any]:
+    """At a terminal, a time's unit is asked for where the header does not say it."""
+    at_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    return options | {"ask_time_unit": _ask_time_unit if at_terminal else None}
 
-    rest: dict[str, Any] = options | {"scale_matters": scale_matters}
-    table = read_table(path, rest.pop("sheet"), rest.pop("cell_range"))
-    for note in table.notes:
+
+def _ask_time_unit(header: str) -> str:
+    units = click.Choice(["s", "min", "h"])
+    return str(click.prompt(f"What unit is {header!r} in?", type=units, err=True))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
         click.echo(f"Note: {note}", err=True)
-    initial = rest.pop("initial_moisture")
-    rest["initial_db"] = None if initial is None else parse_moisture(initial)
-    rest["dry_masses_g"] = list(map(parse_mass, rest.pop("dry_mass")))
-    rest["tares_g"] = list(map(parse_mass, rest.pop("tare")))
-    try:
-        return read_curves(table, Choices(**rest)), rest["initial_db"]
-    except UnknownTimeUnit:
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            raise
-    question = f"What unit is {table.choose(rest['time'], TIME_NAMES, '--time').header!r} in?"
-    rest["time_unit"] = click.prompt(question, type=click.Choice(["s", "min", "h"]), err=True)
-    return read_curves(table, Choices(**rest)), rest["initial_db"]
-
-
-def thickness_mm(typed: str | None) -> float | None:
-    from dryd.api.units import parse_length
-
-    if typed is not None and not parse_length(typed):
-        raise BadInput("--thickness must be above zero")
-    return None if typed is None else parse_length(typed)

@@ -15,7 +15,6 @@ from dryd.daemon import calibration, start, status
 from dryd.daemon.idle_load_cell import measure_load_cell
 from dryd.daemon.service import Service
 from dryd.daemon.weigh_action import weigh
-from dryd.registry.recipes import read_recipe
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.tick.run import Run
 
@@ -82,8 +81,7 @@ async def _sync(service: Service) -> Json:
 @action
 async def _run(service: Service, text: str, source: str, controller: str | None = None) -> Json:
     async with service.busy:
-        recipe = read_recipe(text, source, service.config.limit)
-        await start.start_recipe(service, recipe, source, controller)
+        await start.start_recipe(service, text, source, controller)
     return status.status(service)
 
 

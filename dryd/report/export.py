@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.drying.fit.series import Array
+from dryd.drying.curve import Array, DryingCurve
 from dryd.formats.table import Sheet, sheet_of
 from dryd.storage.archive import StoredRun
-from dryd.storage.moisture import curves_of
-from dryd.weighing.moisture_curves import Curve, interval_means
+from dryd.storage.run_curves import curves_of
+from dryd.weighing.moisture_curves import interval_means
 
 Columns = dict[str, NDArray[Any]]
 
@@ -61,7 +61,7 @@ def export_sheets(runs: Sequence[StoredRun]) -> dict[str, Sheet]:
 
 
 def _tick_columns(
-    run: StoredRun, ticks: dict[str, Array], drying_s: Array, curves: Sequence[Curve]
+    run: StoredRun, ticks: dict[str, Array], drying_s: Array, curves: Sequence[DryingCurve]
 ) -> Columns:
     count = len(drying_s)
     if run.heading.kind == "imported":  # the log demands these, but the old table never had them
@@ -92,7 +92,7 @@ def _nearest(ticks_s: Array, times_s: Array) -> NDArray[np.intp]:
 
 
 def _weighing_rows(
-    run: StoredRun, curve: Curve, drying_s: Array, temperature_c: Array
+    run: StoredRun, curve: DryingCurve, drying_s: Array, temperature_c: Array
 ) -> list[dict[str, Any]]:
     shared = {
         "run_id": run.heading.run_id,

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dryd.api.units import format_moisture, wet_basis
+from dryd.drying.curve import Array
 from dryd.drying.fit.plots import plot_fits
 from dryd.formats.figure import new_figure
 from dryd.report.thinning import BINS, extremes
 from dryd.study.findings import Findings
 from dryd.study.tracking import errors_c
 from dryd.study.wording import time_zero
-from dryd.weighing.moisture_curves import Array
 
 _MOST_NAMED = 12
 _MOST_STEPS = 6
@@ -143,12 +143,8 @@ def _moisture(found: Findings) -> Plot | None:
 def _kinetics(found: Findings) -> Plot | None:
     if not any(result.sound for result in found.kinetics):
         return None
-    prefix = f"{found.run.heading.run_id} "
     figure = plot_fits(
-        [
-            replace(r, series=replace(r.series, name=r.series.name.removeprefix(prefix)))
-            for r in found.kinetics
-        ]
+        [replace(r, curve=replace(r.curve, name=r.curve.sample)) for r in found.kinetics]
     )
     figure.set_size_inches(7, 4.6)
     shown = "the three best models" if len(found.kinetics) == 1 else "each sample's best model"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dryd.weighing.moisture_curves import Array
+from dryd.drying.curve import Array
 
 BINS = 900
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from dryd.api import BadInput, Entry, Outcome, Product, Record
-from dryd.drying.fit.tables import Measured
+from dryd.drying.conditions import TEMPERATURE
+from dryd.drying.curve import Array, DryingCurve
 from dryd.paths import dryer_dir
 from dryd.storage.archive import WholeRun, add_runs, runs_in
 from dryd.storage.runs import Totals, new_heading
@@ -20,10 +21,10 @@ _LONGEST_S = 365 * 86400
 
 
 def import_curves(
-    curves: Sequence[Measured], source: Path, dryer: str, product: Product
+    curves: Sequence[DryingCurve], source: Path, dryer: str, product: Product
 ) -> list[WholeRun]:
     """Store one run a group, all or none. A curve that is there already is refused."""
-    groups: dict[str, list[Measured]] = {}
+    groups: dict[str, list[DryingCurve]] = {}
     for curve in curves:
         groups.setdefault(curve.group, []).append(curve)
     runs = [_run(samples, source, dryer, product) for samples in groups.values()]
@@ -40,7 +41,7 @@ def import_curves(
     return runs
 
 
-def _run(samples: Sequence[Measured], source: Path, dryer: str, product: Product) -> WholeRun:
+def _run(samples: Sequence[DryingCurve], source: Path, dryer: str, product: Product) -> WholeRun:
     first = samples[0]
     product = replace(product, name=product.name or first.material or None)
     if any(sample.simulated for sample in samples):
@@ -51,7 +52,7 @@ def _run(samples: Sequence[Measured], source: Path, dryer: str, product: Product
     air_c = {
         round(time_s, 3): None if np.isnan(value_c) else value_c
         for sample in samples
-        for time_s, value_c in np.column_stack([sample.time_s, sample.temperatures_c]).tolist()
+        for time_s, value_c in np.column_stack([sample.drying_s, _air_c(sample)]).tolist()
     }
     if max(air_c) > _LONGEST_S:
         raise BadInput(f"{first.name} lasts over a year: check the time column and its unit")
@@ -62,24 +63,28 @@ def _run(samples: Sequence[Measured], source: Path, dryer: str, product: Product
         for time_s in sorted(air_c)
     ]
     reason = f"imported from {source.name}"
-    if first.kind != "mass":
+    if not first.mass_g.size:
         reason += f"; its masses are nominal, for {NOMINAL_DRY_G:g} g of dry matter"
     digest = hashlib.sha256(repr((first.group, product, entries, air_c)).encode()).hexdigest()
     totals = Totals(Outcome.COMPLETED, reason, max(air_c), loaded_s=0.0)
     return WholeRun(heading, totals, product, records, entries, {"digest": digest})
 
 
-def _entries(curve: Measured, initial_db: float | None) -> list[Entry]:
-    masses_g, dry_g = curve.values + curve.tare_g, curve.dry_mass_g
-    if curve.kind == "moisture":
-        masses_g, dry_g = NOMINAL_DRY_G * (1 + curve.values), NOMINAL_DRY_G
-    elif curve.kind == "ratio":
-        if initial_db is None:
+def _air_c(curve: DryingCurve) -> Array:
+    air, count = curve.conditions.get(TEMPERATURE), len(curve.drying_s)
+    return air.along(count) if air else np.full(count, np.nan)
+
+
+def _entries(curve: DryingCurve, initial_db: float | None) -> list[Entry]:
+    masses_g, dry_g = curve.mass_g + curve.tare_g, None if curve.provisional else curve.dry_mass_g
+    if not masses_g.size:
+        if curve.is_ratio and initial_db is None:
             raise BadInput('moisture ratios need --initial-moisture, such as "25 % wb"')
-        masses_g, dry_g = NOMINAL_DRY_G * (1 + curve.values * initial_db), NOMINAL_DRY_G
+        moisture_db = curve.given_ratio * (initial_db or 0) if curve.is_ratio else curve.moisture_db
+        masses_g, dry_g = NOMINAL_DRY_G * (1 + moisture_db), NOMINAL_DRY_G
     sample = curve.sample[:LONGEST_NAME]
     fixed = {"tare": curve.tare_g, "dry_mass": dry_g}
     return [Entry(kind, {"sample": sample, "mass_g": g}) for kind, g in fixed.items() if g] + [
         Entry("weighing", {"sample": sample, "mass_g": mass_g}, time_s)
-        for time_s, mass_g in zip(curve.time_s.tolist(), masses_g.tolist(), strict=True)
+        for time_s, mass_g in zip(curve.drying_s.tolist(), masses_g.tolist(), strict=True)
     ]

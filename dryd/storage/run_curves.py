@@ -1,81 +1,75 @@
-"""A stored run's drying curves, made ready to fit."""
+"""The one reader of drying curves from stored runs."""
 
+import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from dryd.drying.fit.series import ISOTHERMAL_C, Array, Series, moisture_ratio, steady
-from dryd.errors import BadInput
-from dryd.storage.archive import StoredRun
-from dryd.storage.moisture import curves_of
-from dryd.weighing.moisture_curves import Curve, interval_means
+from dryd.api import BadInput, PastCurve, Product
+from dryd.drying.conditions import (
+    INITIAL,
+    ISOTHERMAL_C,
+    TEMPERATURE,
+    THICKNESS,
+    UNITS,
+    Condition,
+    steady,
+)
+from dryd.drying.curve import LEAST_TIMES, Array, DryingCurve
+from dryd.storage.archive import StoredRun, runs_in
+from dryd.storage.runs import SOUND_OUTCOMES
+from dryd.weighing.ledger import batch_from
+from dryd.weighing.moisture_curves import interval_means, moisture_curves, past_curves
 
-_LAST_WEIGHING_S = 300.0  # one taken this soon after the heat goes off still belongs to the curve
+MAX_PAST_RUNS = 12
 
 
-def series_of_run(run: StoredRun, equilibrium_db: float = 0.0) -> list[Series]:
-    """Each sample that can be fitted, up to the end of heating."""
-    ticks = run.ticks("time_s", "setpoint_c", "temperature_c", "mass_g")
-    return series_of_curves(run, ticks, curves_of(run, ticks), equilibrium_db)
+def curves_of(run: StoredRun, ticks: Mapping[str, Array] | None = None) -> list[DryingCurve]:
+    """Derived afresh from the masses.
+
+    `ticks`, if already read, holds `time_s` and `mass_g`. The curves have the air's temperature if
+    it holds `setpoint_c` and `temperature_c` too.
+    """
+    ticks = ticks or run.ticks("time_s", "setpoint_c", "temperature_c", "mass_g")
+    loaded_s = run.totals.loaded_s
+    drying_s = ticks["time_s"] - (math.inf if loaded_s is None else loaded_s)
+    batch, as_given = batch_from(run.entries(), loaded_s), run.heading.kind == "imported"
+    curves = moisture_curves(run.product, batch, drying_s, ticks["mass_g"], as_given)
+    if "setpoint_c" in ticks:
+        curves = [_with_air(curve, ticks, ticks["time_s"] - (loaded_s or 0.0)) for curve in curves]
+    return [_of_run(curve, run) for curve in curves]
 
 
-def series_of_curves(
-    run: StoredRun, ticks: Mapping[str, Array], curves: Iterable[Curve], equilibrium_db: float = 0.0
-) -> list[Series]:
-    """The same, for a caller that has already read the run's ticks and derived its curves."""
-    run_id = run.heading.run_id
-    drying_s = ticks["time_s"] - (run.totals.loaded_s or 0.0)
+def _of_run(curve: DryingCurve, run: StoredRun) -> DryingCurve:
+    heading, first_db = run.heading, float(curve.moisture_db[0])
+    stated = {
+        THICKNESS: run.product.thickness_mm,
+        INITIAL: round(first_db, 4) if math.isfinite(first_db) else None,
+        "mass": run.product.mass_g,
+        "air_speed": run.setup.get("air_speed_m_s"),
+    }
+    known = {name: Condition(v, UNITS[name]) for name, v in stated.items() if v is not None}
+    material = (heading.product or "").casefold()
+    return replace(
+        curve,
+        name=f"{heading.run_id} {curve.sample}",
+        conditions={**curve.conditions, **known},
+        material=material,
+        run_id=heading.run_id,
+        source=f"the log of {material or 'these runs'}",
+        origin="simulated" if heading.simulated else "measured",
+    )
+
+
+def _with_air(curve: DryingCurve, ticks: Mapping[str, Array], drying_s: Array) -> DryingCurve:
+    """Adds the air's mean while it was heated, and whether air and setpoint were steady."""
     heated_s = drying_s[np.isfinite(ticks["setpoint_c"])]
-    until_s = heated_s[-1] if heated_s.size else np.inf
-    found, unfit = [], []
-    for curve in curves:
-        late_s = _LAST_WEIGHING_S if curve.by_hand else 0.0
-        kept = (curve.drying_s <= until_s + late_s) & np.isfinite(curve.moisture_db)
-        if np.unique(curve.drying_s[kept]).size < 3:
-            unfit.append(curve.sample)
-            continue
-        name, times_s = f"{run_id} {curve.sample}", curve.drying_s[kept]
-        time_min, ratio, convention = moisture_ratio(
-            name, times_s / 60, curve.moisture_db[kept], None, equilibrium_db
-        )
-        origin = "from the stated initial moisture" if curve.provisional else "as entered"
-        notes = [
-            f"left out {each.mass_g:g} g at {each.drying_s / 60:.0f} min, against its neighbours"
-            for each in curve.doubted
-        ]
-        if not kept.all():
-            notes.append(f"left out {np.sum(~kept)} points after the heating ended")
-        if not curve.by_hand:
-            notes.append(
-                "a load cell's errors are not independent, so the intervals are too narrow"
-            )
-        temperature_c, isothermal = _air(ticks, drying_s, min(times_s[-1], until_s))
-        found.append(
-            Series(
-                name,
-                time_min,
-                ratio,
-                f"{convention}; dry mass {curve.dry_mass_g:.5g} g, {origin}",
-                temperature_c,
-                isothermal,
-                run.product.thickness_mm,
-                (run.heading.product or "").casefold(),
-                run_id,
-                run.heading.simulated,
-                curve.provisional,
-                tuple(notes),
-            )
-        )
-    if not found:
-        fix = f": enter a dry mass with `dryd weigh --dry --run {run_id}`" if unfit else ""
-        raise BadInput(f"run {run_id} has no sample whose moisture is known at 3 times{fix}")
-    return found
-
-
-def _air(ticks: Mapping[str, Array], drying_s: Array, end_s: float) -> tuple[float | None, bool]:
-    """The mean measured temperature, and whether both it and the setpoint were steady."""
+    curve = replace(curve, heated_until_s=float(heated_s[-1]) if heated_s.size else math.inf)
+    end_s = min((curve.while_heated() or curve).drying_s[-1], curve.heated_until_s)
     if end_s <= 0 or not np.isfinite(ticks["temperature_c"]).any():
-        return None, False
+        return curve
     means_c = interval_means(np.linspace(0, end_s, 7), drying_s, ticks["temperature_c"])[1:]
     setpoints_c = ticks["setpoint_c"][(drying_s >= 0) & (drying_s <= end_s)]
     held_c = setpoints_c[np.isfinite(setpoints_c)]
@@ -83,4 +77,36 @@ def _air(ticks: Mapping[str, Array], drying_s: Array, end_s: float) -> tuple[flo
         held_c.size > 0.95 * setpoints_c.size
         and np.ptp(np.percentile(held_c, (2, 98))) <= ISOTHERMAL_C
     )
-    return float(means_c.mean()), bool(held) and steady(means_c)
+    curve = curve.under(TEMPERATURE, Condition(float(means_c.mean()), UNITS[TEMPERATURE]))
+    return replace(curve, isothermal=bool(held) and steady(means_c))
+
+
+def fittable(run: StoredRun, curves: Iterable[DryingCurve]) -> list[DryingCurve]:
+    """Those of a run's curves that can be fitted, up to the end of heating. Refuses if none can."""
+    heated, run_id = [curve.while_heated() for curve in curves], run.heading.run_id
+    if not any(heated):
+        fix = f": enter a dry mass with `dryd weigh --dry --run {run_id}`" if heated else ""
+        raise BadInput(
+            f"run {run_id} has no sample whose moisture is known at {LEAST_TIMES} times{fix}"
+        )
+    return [curve for curve in heated if curve]
+
+
+def earlier_curves(folder: Path, product: Product) -> list[PastCurve]:
+    """This dryer's latest real, unfaulted runs of the product, for an estimator to learn from."""
+    name = (product.name or "").casefold()
+    runs = [
+        run
+        for run in runs_in(folder)
+        if name
+        and (run.heading.product or "").casefold() == name
+        and not run.heading.simulated
+        and run.totals.outcome in SOUND_OUTCOMES
+    ]
+    past: list[PastCurve] = []
+    for run in runs[-MAX_PAST_RUNS:]:
+        if (loaded_s := run.totals.loaded_s) is not None:
+            ticks = run.ticks("time_s", "temperature_c", "mass_g")
+            drying_s, curves = ticks["time_s"] - loaded_s, curves_of(run, ticks)
+            past += past_curves(curves, drying_s, ticks["temperature_c"], run.product.thickness_mm)
+    return past

@@ -29,14 +29,14 @@ def open_book(run: StoredRun, now_s: float | None = None) -> Book:
 
 def tray_masses_g(run: StoredRun) -> list[float]:
     """The load cell's curve, or nothing if it had no load."""
-    from dryd.storage.moisture import curves_of  # numpy, which a weighing does without
+    from dryd.storage.run_curves import curves_of  # numpy, which a weighing does without
 
     return [g for curve in curves_of(run) if not curve.by_hand for g in curve.mass_g.tolist()]
 
 
 def dried_samples(run: StoredRun) -> list[DriedSample]:
     """The first and latest moisture of each sample whose dry mass is measured."""
-    from dryd.storage.moisture import curves_of
+    from dryd.storage.run_curves import curves_of
 
     return [
         DriedSample(c.sample, c.dry_mass_g, float(c.moisture_db[0]), float(c.moisture_db[-1]))

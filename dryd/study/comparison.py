@@ -134,7 +134,8 @@ class Comparison:
             "cautions": self.cautions(),
         }
 
-    def sheets(self) -> dict[str, Sheet]:
+    def tables(self) -> dict[str, Sheet]:
+        """The sheets of `dryd compare -o`, by name."""
         measures = self.measures
         tables: dict[str, list[dict[str, Json]]] = {
             "Summary": [

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dryd.weighing.moisture_curves import TRAY_SPACING_S, Curve
+from dryd.drying.curve import DryingCurve
+from dryd.weighing.moisture_curves import TRAY_SPACING_S
 from dryd.weighing.screening import INITIAL_S
 
 _SAME_ROUND_S = 300.0
@@ -21,7 +22,7 @@ class Crossing:
     after_s: float | None  # None if the log ended there
 
 
-def crossing(curve: Curve, target_db: float | None) -> Crossing | None:
+def crossing(curve: DryingCurve, target_db: float | None) -> Crossing | None:
     """Interpolated linearly on a dry basis."""
     if target_db is None:
         return None
@@ -37,7 +38,7 @@ def crossing(curve: Curve, target_db: float | None) -> Crossing | None:
     return Crossing(float(at_s), before_s, after_s)
 
 
-def _as_the_log_ends(curve: Curve, target_db: float) -> Crossing | None:
+def _as_the_log_ends(curve: DryingCurve, target_db: float) -> Crossing | None:
     """A load cell's points are means, so a run that ends at the target leaves the last above it.
 
     Their trend is followed for the span of one point, and no further.
@@ -53,7 +54,7 @@ def _as_the_log_ends(curve: Curve, target_db: float) -> Crossing | None:
     return Crossing(last_s + max(float((target_db - last_db) / slope), 0.0), last_s, None)
 
 
-def _to_the_end(curves: Sequence[Curve], target_db: float | None) -> list[Curve]:
+def _to_the_end(curves: Sequence[DryingCurve], target_db: float | None) -> list[DryingCurve]:
     """Leaves out samples that were taken away while still wet."""
     end_s = max((curve.drying_s[-1] for curve in curves), default=0.0)
     return [
@@ -63,7 +64,7 @@ def _to_the_end(curves: Sequence[Curve], target_db: float | None) -> list[Curve]
     ]
 
 
-def batch_curve(curves: Sequence[Curve], target_db: float | None) -> Curve | None:
+def batch_curve(curves: Sequence[DryingCurve], target_db: float | None) -> DryingCurve | None:
     """The curve that speaks for the run: the load cell's, or else the mean of the samples.
 
     Its `sample` says which, in words. A sample taken out once dry keeps its last moisture.
@@ -80,20 +81,20 @@ def batch_curve(curves: Sequence[Curve], target_db: float | None) -> Curve | Non
         np.mean([np.interp(times_s, c.drying_s, getattr(c, name)) for c in known], axis=0)
         for name in ("mass_g", "moisture_db", "low_db", "high_db")
     )
-    return Curve(
-        f"the mean of {len(known)} samples",
+    name = f"the mean of {len(known)} samples"
+    return DryingCurve(
+        name,
         times_s,
-        mass_g,
         moisture_db,
-        low_db,
-        high_db,
-        dry_mass_g=None,
+        mass_g=mass_g,
+        low_db=low_db,
+        high_db=high_db,
+        sample=name,
         provisional=any(curve.provisional for curve in known),
-        by_hand=True,
     )
 
 
-def share_lost(curves: Sequence[Curve], target_db: float | None) -> float | None:
+def share_lost(curves: Sequence[DryingCurve], target_db: float | None) -> float | None:
     """Of the mass at loading, by the last measurement. It needs no dry mass."""
     if curves and not curves[0].by_hand:
         whole = [curves[0]]

@@ -8,25 +8,27 @@ import numpy as np
 from dryd.api import BadInput, Json
 from dryd.api.board import GAP_S
 from dryd.api.units import parse_moisture
+from dryd.drying.curve import Array
 from dryd.drying.fit.results import Result, analyse, as_document
 from dryd.storage.archive import StoredRun
-from dryd.storage.moisture import curves_of
-from dryd.storage.run_curves import series_of_curves
+from dryd.storage.run_curves import curves_of, fittable
 from dryd.study.annotations import Annotations
 from dryd.study.drying_time import batch_curve, crossing, share_lost
 from dryd.study.tracking import StepResponse, step_responses, tracking_of
-from dryd.weighing.moisture_curves import Array, interval_means
+from dryd.weighing.moisture_curves import interval_means
 
 MOST_FITTED = 12
 _COLUMNS = ("time_s", "setpoint_c", "temperature_c", "heater", "tracking", "door_open", "mass_g")
 _DOOR_BEFORE_WEIGHING_S = 120.0
 
 
-def parse_target(text: str | None) -> float | None:
-    if text is None:
+def parse_target(given: str | float | None) -> float | None:
+    """A number is on a dry basis."""
+    if given is None:
         return None
-    if (target_db := parse_moisture(text)) == 0:
-        raise BadInput(f"drying never reaches {text!r}: give a target such as 12 % wb")
+    target_db = parse_moisture(given) if isinstance(given, str) else float(given)
+    if not target_db > 0:
+        raise BadInput(f"drying never reaches {given!r}: give a target such as 12 % wb")
     return target_db
 
 
@@ -122,8 +124,7 @@ class Findings:
     @cached_property
     def kinetics(self) -> list[Result]:
         try:
-            found = series_of_curves(self.run, self.ticks, self.curves)
-            return [analyse(series) for series in found[:MOST_FITTED]]
+            return list(map(analyse, fittable(self.run, self.curves)[:MOST_FITTED]))
         except BadInput:  # too few points: the rest of the report stands without
             return []
 

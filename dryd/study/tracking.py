@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dryd.weighing.moisture_curves import Array
+from dryd.drying.curve import Array
 
 LEAST_STEP_C = 3.0
 BAND = 0.05

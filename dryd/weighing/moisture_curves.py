@@ -1,36 +1,19 @@
 """Derives each sample's moisture from stored masses. Exports, fits and priors all start here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dryd.api import TRAY, Batch, PastCurve, Product, Weighing
+from dryd.drying.curve import Array, DryingCurve
+from dryd.drying.moisture import moisture_of
 from dryd.weighing.screening import DryMass, dry_mass, hand_samples
 from dryd.weighing.tray import BLOCK_S, Point, Tray
-
-Array = NDArray[np.float64]
 
 TRAY_SPACING_S = 60.0
 MOST_TRAY_POINTS = 600
 _MOST_PAST_POINTS = 60
-
-
-@dataclass(frozen=True)
-class Curve:
-    """One sample's drying. Without a dry mass or an initial moisture, its moisture is NaN."""
-
-    sample: str
-    drying_s: Array
-    mass_g: Array  # net
-    moisture_db: Array
-    low_db: Array  # the range that the initial moisture's error gives; none once measured
-    high_db: Array
-    dry_mass_g: float | None
-    provisional: bool  # the dry mass is not measured
-    by_hand: bool
-    doubted: tuple[Weighing, ...] = ()  # left out, as their neighbours contradict them
 
 
 def _curve(
@@ -39,21 +22,29 @@ def _curve(
     mass_g: ArrayLike,
     dry: DryMass | None,
     doubted: tuple[Weighing, ...] | None = None,
-) -> Curve:
+) -> DryingCurve:
+    """Without a dry mass or an initial moisture, its moisture is NaN."""
     masses_g = np.asarray(mass_g, dtype=float)
     dry_g = (dry.mass_g.value, dry.mass_g.high, dry.mass_g.low) if dry else (np.nan,) * 3
-    value, low, high = (masses_g / each_g - 1 for each_g in dry_g)
-    return Curve(
+    value, low, high = (moisture_of(masses_g, each_g) for each_g in dry_g)
+    origin = "from the stated initial moisture" if dry and dry.provisional else "as entered"
+    return DryingCurve(
         sample,
         np.asarray(drying_s, dtype=float),
-        masses_g,
         value,
-        low,
-        high,
+        mass_g=masses_g,
         dry_mass_g=dry.mass_g.value if dry else None,
         provisional=dry is None or dry.provisional,
+        derivation=f"dry mass {dry.mass_g.value:.5g} g, {origin}" if dry else "",
+        low_db=low,
+        high_db=high,
         by_hand=doubted is not None,
         doubted=doubted or (),
+        sample=sample,
+        notes=tuple(
+            f"left out {each.mass_g:g} g at {each.drying_s / 60:.0f} min, against its neighbours"
+            for each in doubted or ()
+        ),
     )
 
 
@@ -70,7 +61,9 @@ def _blocks(drying_s: Array, mass_g: Array) -> list[Point]:
     return list(map(Point._make, medians.tolist()))
 
 
-def _tray_curve(product: Product, batch: Batch, drying_s: Array, mass_g: Array) -> Curve | None:
+def _tray_curve(
+    product: Product, batch: Batch, drying_s: Array, mass_g: Array
+) -> DryingCurve | None:
     tray = Tray(product.mass_g)
     valid = np.isfinite(mass_g) & (drying_s >= 0)
     # As shares of the initial mass, which carry on unbroken when product is added or removed.
@@ -99,7 +92,7 @@ def moisture_curves(
     drying_s: ArrayLike = (),
     mass_g: ArrayLike = (),
     as_given: bool = False,
-) -> list[Curve]:
+) -> list[DryingCurve]:
     """The load cell's curve, if it had a load, then each hand-weighed sample's.
 
     `drying_s` and `mass_g` are the load cell's readings, NaN where absent. They are cleaned as
@@ -133,7 +126,7 @@ def interval_means(times_s: Array, drying_s: ArrayLike, values: ArrayLike) -> Ar
 
 
 def past_curves(
-    curves: Iterable[Curve],
+    curves: Iterable[DryingCurve],
     drying_s: ArrayLike,
     temperature_c: ArrayLike,
     thickness_mm: float | None = None,
@@ -142,16 +135,12 @@ def past_curves(
     past = []
     for curve in curves:
         _, distinct = np.unique(curve.drying_s, return_index=True)
-        count = len(distinct)
-        if count < 4 or curve.dry_mass_g is None:
+        if len(distinct) < 4 or curve.dry_mass_g is None:
             continue
-        kept = distinct[
-            np.linspace(0, count - 1, min(count, _MOST_PAST_POINTS)).round().astype(int)
-        ]
-        times_s = curve.drying_s[kept]
-        means_c = interval_means(times_s, drying_s, temperature_c)
+        kept = curve.take(distinct).thinned(_MOST_PAST_POINTS)
+        means_c = interval_means(kept.drying_s, drying_s, temperature_c)
         if np.isfinite(means_c).all():
-            columns = (times_s, curve.moisture_db[kept], means_c)
+            columns = (kept.drying_s, kept.moisture_db, means_c)
             times, moistures, temperatures = (tuple(column.tolist()) for column in columns)
             past.append(PastCurve(times, moistures, temperatures, thickness_mm))
     return past

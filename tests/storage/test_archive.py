@@ -7,7 +7,7 @@ import pytest
 from dryd.api import BadInput, Entry, Failed, Product, Record
 from dryd.storage.archive import WholeRun, add_runs, all_runs, find_run
 from dryd.storage.locks import LiveMark
-from dryd.storage.moisture import earlier_curves
+from dryd.storage.run_curves import earlier_curves
 from dryd.storage.runs import Totals, new_heading
 
 MELON = Product("Melon", 100.0, 9.0, 7.0)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from dryd.api import BadInput, Entry, Product, Record
+from dryd.drying.trained.rows import rows_of
 from dryd.storage.archive import WholeRun, add_runs
 from dryd.storage.runs import Totals, new_heading
 from dryd.storage.training_runs import curves_of_runs
@@ -34,7 +35,7 @@ def test_a_products_real_steady_runs_are_taken_at_their_measured_temperature(sto
     steady = [store(50), store(60)]
     ramp, faulted = store(40, 65), store(55, outcome="faulted")
     store(70, simulated=True), store(75, product="pear")
-    curves = curves_of_runs(product="Apple")
+    curves = rows_of(curves_of_runs(product="Apple"))
     assert (curves.origin, sorted(curves.runs)) == ("measured", sorted(steady * 2))
     assert set(curves.values["temperature"]) == {49.5, 59.5}
     assert curves.moisture == pytest.approx(5 * 0.9 ** (curves.time_s / 600))
@@ -44,13 +45,13 @@ def test_a_products_real_steady_runs_are_taken_at_their_measured_temperature(sto
 
 def test_simulated_runs_train_only_by_name_and_alone(store):
     simulated = store(50, simulated=True)
-    assert curves_of_runs([simulated]).origin == "simulated"
+    assert rows_of(curves_of_runs([simulated])).origin == "simulated"
     with pytest.raises(BadInput, match="no real run"):
         curves_of_runs(product="apple")
     with pytest.raises(BadInput, match="simulated and real"):
-        curves_of_runs([simulated, store(60)])
+        rows_of(curves_of_runs([simulated, store(60)]))
 
 
 def test_different_products_are_not_mixed(store):
     with pytest.raises(BadInput, match="apple, pear"):
-        curves_of_runs([store(50), store(60, product="pear")])
+        rows_of(curves_of_runs([store(50), store(60, product="pear")]))

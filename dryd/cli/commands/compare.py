@@ -49,22 +49,21 @@ def compare(
     Example:
       dryd compare -o figure.png -o table.xlsx
     """
+    from dryd.analysis import comparing
     from dryd.formats.figure import SUFFIXES, save_figure
     from dryd.formats.table import check_output, write_sheets
-    from dryd.report.comparison_plot import plot_comparison
-    from dryd.study.comparison import Comparison
-    from dryd.study.findings import parse_target
-    from dryd.study.selection import select
 
     for path in outputs:
         check_output(path, suffixes=(*SUFFIXES, ".xlsx", ".csv"))
-    comparison = Comparison(select(run_ids, groups, simulated, parse_target(target)), measures)
+    comparison = comparing.compare(
+        *run_ids, groups=groups, measures=measures, target=target, simulated=simulated
+    )
     figure = None
     for path in outputs:
         if path.suffix.lower() in SUFFIXES:
-            save_figure(figure := figure or plot_comparison(comparison, not no_caption), path)
+            save_figure(figure := figure or comparison.figure(not no_caption), path)
         else:
-            write_sheets(path, comparison.sheets())
+            write_sheets(path, comparison.tables())
     if as_json:
         print_json(comparison.document() | {"files": list(map(str, outputs))})
         return

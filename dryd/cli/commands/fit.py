@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from dryd.cli.curve_options import curve_options, read_measured, thickness_mm
+from dryd.cli.curve_options import curve_options, print_notes, with_prompt
 from dryd.cli.output import json_option, print_json, print_table, progress_bar
-from dryd.errors import BadInput
 
 if TYPE_CHECKING:
     from dryd.drying.fit.results import Result
-    from dryd.drying.fit.series import Series
 
 
 @click.command("fit")
@@ -25,17 +25,12 @@ if TYPE_CHECKING:
 @click.option("--model", "models", metavar="NAME", multiple=True, help="Only this; repeatable.")
 @click.option("--thickness", metavar="LENGTH", help='The full thickness, "7 mm": gives D.')
 @click.option("--faces", type=click.IntRange(1, 2), default=2, help="Drying faces. Default 2.")
-@click.option("--activation-energy", "arrhenius", is_flag=True, help="Across isothermal curves.")
+@click.option("--activation-energy", is_flag=True, help="Across isothermal curves.")
 @click.option("--plot", type=click.Path(path_type=Path), help="Write a .png, .svg or .pdf.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write an .xlsx or .csv.")
 @json_option
 def fit(
     sources: tuple[str, ...],
-    equilibrium: str,
-    models: tuple[str, ...],
-    thickness: str | None,
-    faces: int,
-    arrhenius: bool,
     plot: Path | None,
     output: Path | None,
     as_json: bool,
@@ -47,69 +42,37 @@ def fit(
     Example:
       dryd fit onion.xlsx --mass Weight --dry-mass "13 g" --plot onion.png
     """
-    from dataclasses import replace
-
-    from dryd.api.units import parse_moisture
-    from dryd.drying.fit.diffusion import activation_energy
+    from dryd.analysis import fitting
     from dryd.drying.fit.regression import METHOD
-    from dryd.drying.fit.results import analyse, as_document, as_sheets
     from dryd.formats.table import check_output, write_sheets
 
     if output:
         check_output(output, map(Path, sources))
     if plot:
         check_output(plot, map(Path, sources), (".png", ".svg", ".pdf"))
-    curves = _series(list(dict.fromkeys(sources)), options, parse_moisture(equilibrium))
-    if given_mm := thickness_mm(thickness):
-        curves = [replace(curve, thickness_mm=given_mm) for curve in curves]
-    energies = [
-        activation_energy([curve for curve in curves if curve.material == material], faces)
-        for material in dict.fromkeys(curve.material for curve in curves)
-        if arrhenius
-    ]
-    results = []
-    with progress_bar("Fitting") as report:
-        for curve in curves:
-            results.append(analyse(curve, models or None, faces))
-            report(len(results), len(curves))
+    with ExitStack() as stack:
+        # The bar starts with the first fit, so that it cannot draw over a question.
+        bar = cache(lambda: stack.enter_context(progress_bar("Fitting")))
+        kinetics = fitting.fit(
+            *sources, progress=lambda done, total: bar()(done, total), **with_prompt(options)
+        )
+    print_notes(kinetics.notes)
     if output:
-        write_sheets(output, as_sheets(results, energies))
+        write_sheets(output, kinetics.tables())
     if plot:
-        from dryd.drying.fit.plots import plot_fits
         from dryd.formats.figure import save_figure
 
-        save_figure(plot_fits(results), plot)
+        save_figure(kinetics.figure(), plot)
     if as_json:
-        print_json(as_document(results, energies))
+        print_json(kinetics.document())
         return
-    for result in results:
+    for result in kinetics.results:
         _show(result)
-    for each in energies:
+    for each in kinetics.activation_energies:
         name = f" of {each.material}" * bool(each.material) + " (simulated)" * each.simulated
         figure = _with_interval(each.kj_mol, each.interval_kj_mol)
         click.echo(f"Activation energy{name}: {figure} kJ/mol, R² {each.r2:.4f}\n  {each.method}\n")
     click.echo(METHOD)
-
-
-def _series(sources: list[str], options: dict[str, Any], equilibrium_db: float) -> list[Series]:
-    from dataclasses import replace
-
-    from dryd.drying.fit.tables import series_of
-    from dryd.storage.archive import find_runs
-    from dryd.storage.run_curves import series_of_run
-
-    files = [s for s in sources if Path(s).is_file() or Path(s).suffix or "/" in s]
-    runs = {run.heading.run_id: run for run in find_runs([s for s in sources if s not in files])}
-    if not files and (unused := [name for name, value in options.items() if value]):
-        option = unused[0].removeprefix("cell_").replace("_", "-")
-        raise BadInput(f"--{option} is for tables: a run's masses are changed with `dryd weigh`")
-    curves = [curve for run in runs.values() for curve in series_of_run(run, equilibrium_db)]
-    for file in files:
-        measured, initial_db = read_measured(Path(file), options, equilibrium_db > 0)
-        for each in measured:
-            named = replace(each, name=f"{file} {each.name}") if len(sources) > 1 else each
-            curves.append(series_of(named, initial_db, equilibrium_db))
-    return curves
 
 
 def _with_interval(value: float, interval: tuple[float, float]) -> str:
@@ -118,13 +81,13 @@ def _with_interval(value: float, interval: tuple[float, float]) -> str:
 
 
 def _show(result: Result) -> None:
-    series = result.series
-    facts = [f"{len(series.ratio)} points"]
-    facts += [] if series.temperature_c is None else [f"air at {series.temperature_c:.1f} °C"]
-    facts += ["SIMULATED"] * series.simulated
-    facts += ["provisional until the dry mass is measured"] * series.provisional
-    click.secho(f"{series.name}: {', '.join(facts)}", bold=True)
-    click.echo("\n".join((series.convention, *(f"Note: {note}" for note in series.notes))))
+    curve = result.curve
+    facts = [f"{len(curve.ratio)} points"]
+    facts += [] if curve.temperature_c is None else [f"air at {curve.temperature_c:.1f} °C"]
+    facts += ["SIMULATED"] * curve.simulated
+    facts += ["provisional until the dry mass is measured"] * curve.provisional
+    click.secho(f"{curve.name}: {', '.join(facts)}", bold=True)
+    click.echo("\n".join((curve.convention, *(f"Note: {note}" for note in curve.notes))))
     rows = []
     for each in result.fits.values():
         figures = zip(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dryd import paths
-from dryd.cli.curve_options import curve_options, read_measured, thickness_mm
+from dryd.cli.curve_options import curve_options, print_notes, with_prompt
 from dryd.cli.output import json_option, print_json, print_table
 
 
@@ -32,13 +32,14 @@ def import_runs(
       dryd import onion.xlsx --dry-mass "13 g" --product onion --temperature 60
     """
     from dryd.api import Product
+    from dryd.drying.table_curves.choices import Choices, thickness_in_mm
+    from dryd.drying.table_curves.reader import table_curves
     from dryd.storage.importing import import_curves
 
-    curves, initial_db = read_measured(table, options, scale_matters=True)
-    for curve in curves:
-        for note in curve.notes:
-            click.echo(f"Note: {curve.name}: {note}", err=True)
-    dried = Product(product, None, initial_db, thickness_mm(thickness))
+    choices = Choices.of(**with_prompt(options))
+    curves = table_curves(table, choices, pooled=True, scale_matters=True)
+    print_notes([*curves.notes, *(f"{c.name}: {note}" for c in curves for note in c.notes)])
+    dried = Product(product, None, choices.initial_db, thickness_in_mm(thickness))
     runs = [
         {
             "run_id": run.heading.run_id,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dryd.cli.conditions import FILE, check_outputs, plot_option, print_cautions, read_conditions
+from dryd.cli.model_options import FILE, check_outputs, plot_option, print_cautions, read_conditions
 from dryd.cli.output import json_option, print_json
 from dryd.durations import format_duration
 from dryd.errors import BadInput

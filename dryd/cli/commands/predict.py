@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dryd.cli.conditions import (
+from dryd.cli.model_options import (
     FILE,
     check_outputs,
     plot_option,
@@ -96,7 +96,7 @@ def predict(
 def _profile(
     model: "Model", given: dict[str, str], times: tuple[str, ...], plot: Path | None
 ) -> dict[str, Any]:
-    from dryd.drying.trained.deep_bed import DeepBed
+    from dryd.drying.trained.networks.deep_bed import DeepBed
     from dryd.drying.trained.sheets import profile_sheet
 
     if not isinstance(model, DeepBed):

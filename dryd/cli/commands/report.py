@@ -32,43 +32,24 @@ def report(
     Example:
       dryd report last -o report.html --figures figures
     """
-    from dryd.formats.figure import SUFFIXES, save_figure
-    from dryd.formats.table import check_output
-    from dryd.report.html import render
-    from dryd.report.methods import methods
-    from dryd.report.plots import plots_of
-    from dryd.storage.archive import find_run
-    from dryd.study import wording
-    from dryd.study.findings import Findings, parse_target
+    from dryd.analysis.run_list import find_run
 
     run = find_run(run_id)
     if output is None and not as_json:
-        output = Path(f"{run.heading.run_id}.html")
-    if output:
-        check_output(output, suffixes=(".html", ".htm"))
-    found = Findings(run, parse_target(target))
-    plots = plots_of(found) if output or figures else {}
+        output = Path(f"{run.run_id}.html")
+    found = run.report(target)
     files = []
     if output:
-        output.write_text(render(found, plots), encoding="utf-8")
-        files.append(str(output))
+        found.save(output)
+        files.append(output)
     if figures:
-        figures.mkdir(parents=True, exist_ok=True)
-        for name, plot in plots.items():
-            for suffix in SUFFIXES:
-                save_figure(plot.figure, path := figures / f"{run.heading.run_id}-{name}{suffix}")
-                files.append(str(path))
-        mark = "SIMULATED. " * run.heading.simulated
-        path = figures / f"{run.heading.run_id}-captions.txt"
-        path.write_text("".join(f"{n}: {mark}{p.caption}\n" for n, p in plots.items()), "utf-8")
-        files.append(str(path))
-    cautions = wording.cautions(found)
+        files += found.save_figures(figures)
     if as_json:
-        more = {"cautions": cautions, "methods": methods(found), "files": files}
-        print_json(found.document() | more)
+        print_json(found.document() | {"files": list(map(str, files))})
         return
-    title = "SIMULATED: " * run.heading.simulated + run.heading.name
-    print_table([title, ""], [(each.name, each.value) for each in wording.results(found)])
-    for caution in cautions:
+    title = "SIMULATED: " * run.simulated + run.name
+    print_table([title, ""], [(each.name, each.value) for each in found.statements()])
+    for caution in found.cautions():
         click.echo(caution)
-    click.echo(f"Wrote {output}" + (f", and {len(plots)} figures to {figures}" if figures else ""))
+    drawn = f", and {len(found.plots)} figures to {figures}" if figures else ""
+    click.echo(f"Wrote {output}{drawn}")

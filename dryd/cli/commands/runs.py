@@ -1,6 +1,7 @@
 """`dryd runs`."""
 
 import time
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -34,9 +35,9 @@ def runs(dryer: str | None, as_json: bool) -> None:
     Example:
       dryd runs
     """
-    from dryd.storage.archive import all_runs
+    from dryd.analysis import run_list
 
-    found = [run.summary() for run in all_runs() if dryer in (None, run.heading.dryer)]
+    found = list(map(asdict, run_list.runs(dryer)))
     if as_json:
         print_json({"runs": found})
     elif found:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from dryd.cli.conditions import FILE, check_outputs, plot_option, print_model
+from dryd.cli.model_options import FILE, check_outputs, plot_option, print_model
 from dryd.cli.output import json_option, print_json, progress_bar
 from dryd.errors import BadInput
 
 if TYPE_CHECKING:
+    from dryd.drying.curve import CurveSet
     from dryd.drying.trained.training import Training
-    from dryd.drying.trained.training_curves import Curves
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -67,8 +67,8 @@ _split_option = click.option(
 
 def _curves(
     table: Path | None, runs: tuple[str, ...], product: str | None, **read: Any
-) -> "Curves":
-    from dryd.drying.trained.training_tables import read_curves
+) -> "CurveSet":
+    from dryd.drying.table_curves.reader import read_curves
 
     if bool(table) == bool(runs or product):
         raise BadInput("give either a table, or stored runs with --run RUN_ID or --product NAME")
@@ -144,7 +144,7 @@ def mlp(split: Any, networks: int, hold_out: tuple[str, ...], seed: int, **optio
     Example:
       dryd train mlp onions.xlsx -o onions.json --plot onions.png
     """
-    from dryd.drying.trained.mlp_training import train_mlp
+    from dryd.drying.trained.networks.mlp_training import train_mlp
 
     finish, curves = _finisher(options, options["table"]), _curves(**options)
     with progress_bar("Training networks") as report:
@@ -190,7 +190,7 @@ def rbf(
     Example:
       dryd train rbf -o microwave.json
     """
-    from dryd.drying.trained.rbf_training import train_rbf
+    from dryd.drying.trained.radial.rbf_training import train_rbf
 
     finish = _finisher(options, options["table"])
     curves = _curves(**options) if any(options.values()) or hold_out else None
@@ -230,7 +230,7 @@ def deep_bed(material: Path | None, hidden: str, **options: Any) -> None:
       dryd train deep-bed -o paddy.json
     """
     from dryd.drying.bed.material import PADDY, read_material
-    from dryd.drying.trained.deep_bed_training import train_deep_bed
+    from dryd.drying.trained.networks.deep_bed_training import train_deep_bed
 
     finish, constants = _finisher(options, material), read_material(material or PADDY)
     units = [int(each) if each.isdecimal() and len(each) < 4 else 0 for each in hidden.split("-")]

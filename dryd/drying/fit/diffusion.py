@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dryd.drying.fit.series import ISOTHERMAL_C, Array, Series
+from dryd.drying.conditions import ISOTHERMAL_C
+from dryd.drying.curve import Array, DryingCurve
 from dryd.errors import BadInput
 
 GAS_CONSTANT = 8.314462618  # J/(mol K)
@@ -46,13 +47,13 @@ def _line(x: Array, y: Array) -> tuple[float, float, float, float]:
     return float(slope), float(half), float(intercept), float(r2)
 
 
-def _decay_per_s(series: Series) -> tuple[float, float, float]:
-    kept = series.ratio >= LOWEST_RATIO
-    if np.unique(series.time_min[kept]).size >= 3:
-        slope, half, _, r2 = _line(series.time_min[kept] * 60, np.log(series.ratio[kept]))
+def _decay_per_s(curve: DryingCurve) -> tuple[float, float, float]:
+    kept = curve.ratio >= LOWEST_RATIO
+    if np.unique(curve.time_min[kept]).size >= 3:
+        slope, half, _, r2 = _line(curve.time_min[kept] * 60, np.log(curve.ratio[kept]))
         if slope < -1e-12:
             return -slope, half, r2
-    raise BadInput(f"{series.name}: a diffusivity needs 3 falling points with MR ≥ {LOWEST_RATIO}")
+    raise BadInput(f"{curve.name}: a diffusivity needs 3 falling points with MR ≥ {LOWEST_RATIO}")
 
 
 def slab_ratio(fourier: Array) -> Array:
@@ -62,16 +63,16 @@ def slab_ratio(fourier: Array) -> Array:
     return np.asarray(np.where(fourier < 0.05, 1 - 2 * np.sqrt(fourier / np.pi), series))
 
 
-def diffusivity(series: Series, thickness_mm: float, faces: int = 2) -> Diffusivity:
+def diffusivity(curve: DryingCurve, thickness_mm: float, faces: int = 2) -> Diffusivity:
     """From the full thickness, and whether one face dries or both."""
     from scipy.optimize import minimize_scalar
 
     path_m = thickness_mm / faces / 1000
-    rate, half, r2 = _decay_per_s(series)
+    rate, half, r2 = _decay_per_s(curve)
     scale = 4 * path_m**2 / math.pi**2
-    fourier = rate * scale * series.time_min * 60 / path_m**2
+    fourier = rate * scale * curve.time_min * 60 / path_m**2
     best = minimize_scalar(
-        lambda x: np.sum((slab_ratio(fourier * math.exp(x)) - series.ratio) ** 2),
+        lambda x: np.sum((slab_ratio(fourier * math.exp(x)) - curve.ratio) ** 2),
         bounds=(-10, 4),
         method="bounded",
     )
@@ -86,14 +87,14 @@ def diffusivity(series: Series, thickness_mm: float, faces: int = 2) -> Diffusiv
     )
 
 
-def activation_energy(curves: Sequence[Series], faces: int = 2) -> ActivationEnergy:
+def activation_energy(curves: Sequence[DryingCurve], faces: int = 2) -> ActivationEnergy:
     """Arrhenius's law over isothermal curves of one material. A run's samples are one point."""
     _check_comparable(curves)
-    points: dict[str, list[tuple[float, float]]] = {}
-    for curve in curves:
+    points: dict[str | int, list[tuple[float, float]]] = {}
+    for number, curve in enumerate(curves):
         path_m = (curve.thickness_mm or 1.0) / faces / 1000
         log_d = math.log(_decay_per_s(curve)[0] * 4 * path_m**2 / math.pi**2)
-        points.setdefault(curve.run_id or curve.name, []).append((curve.temperature_c or 0, log_d))
+        points.setdefault(curve.run_id or number, []).append((curve.temperature_c or 0, log_d))
     temperatures_c, logs = np.transpose([np.mean(each, axis=0) for each in points.values()])
     if np.ptp(temperatures_c) <= ISOTHERMAL_C:
         raise BadInput(
@@ -114,7 +115,7 @@ def activation_energy(curves: Sequence[Series], faces: int = 2) -> ActivationEne
     )
 
 
-def _check_comparable(curves: Sequence[Series]) -> None:
+def _check_comparable(curves: Sequence[DryingCurve]) -> None:
     for curve in curves:
         if curve.temperature_c is None:
             raise BadInput(f"{curve.name}: an activation energy needs its air temperature")
@@ -126,4 +127,4 @@ def _check_comparable(curves: Sequence[Series]) -> None:
     if len({curve.simulated for curve in curves}) > 1:
         raise BadInput("simulated and real runs cannot give one activation energy: name one sort")
     if len({curve.thickness_mm is None for curve in curves}) > 1:
-        raise BadInput("only some of these runs state a thickness: add --thickness")
+        raise BadInput("only some of these curves state a thickness: add --thickness")

@@ -8,12 +8,11 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from dryd.drying.curve import Array
 from dryd.drying.fit.models import MODELS, Model
 from dryd.errors import BadInput
-
-Array = NDArray[np.float64]
 
 METHOD = (
     "Unweighted least squares on MR with t in min (Levenberg-Marquardt, several starts). "

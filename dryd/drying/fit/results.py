@@ -4,17 +4,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from dryd.drying.conditions import THICKNESS
+from dryd.drying.curve import DryingCurve
 from dryd.drying.fit.diffusion import ActivationEnergy, Diffusivity, diffusivity
 from dryd.drying.fit.models import MODELS
 from dryd.drying.fit.regression import METHOD, Fit, fit_curve
-from dryd.drying.fit.series import Series
 from dryd.errors import BadInput
 from dryd.formats.table import Sheet, sheet_of
+
+_FACTS = (
+    *("name", "convention", "temperature_c", "isothermal", "thickness_mm", "material"),
+    *("run_id", "simulated", "provisional", "notes"),
+)
 
 
 @dataclass(frozen=True)
 class Result:
-    series: Series
+    curve: DryingCurve
     fits: dict[str, Fit]
     diffusivity: Diffusivity | None
 
@@ -27,21 +33,25 @@ class Result:
         return self.sound.index(fit) + 1 if fit in self.sound else None
 
     def facts(self) -> dict[str, Any]:
-        facts = {k: v for k, v in vars(self.series).items() if k not in ("time_min", "ratio")}
+        facts = {name: getattr(self.curve, name) for name in _FACTS}
         best = self.sound[0].model if self.sound else None
-        return facts | {"points": len(self.series.ratio), "best": best}
+        return facts | {"points": len(self.curve.ratio), "best": best}
 
 
-def analyse(series: Series, models: Iterable[str] | None = None, faces: int = 2) -> Result:
-    fits, found, notes = fit_curve(series.time_min, series.ratio, models), None, series.notes
-    if series.thickness_mm:
+def analyse(curve: DryingCurve, models: Iterable[str] | None = None, faces: int = 2) -> Result:
+    fits, found, notes = fit_curve(curve.time_min, curve.ratio, models), None, curve.notes
+    if not curve.by_hand:
+        notes += ("a load cell's errors are not independent, so the intervals are too narrow",)
+    if curve.thickness_mm:
+        if column := curve.conditions[THICKNESS].column:
+            notes += (f"the thickness, {curve.thickness_mm:g} mm, is from the column {column!r}",)
         try:
-            found = diffusivity(series, series.thickness_mm, faces)
+            found = diffusivity(curve, curve.thickness_mm, faces)
         except BadInput as reason:
             notes += (str(reason),)
-    if series.temperature_c is not None and not series.isothermal:
+    if curve.temperature_c is not None and not curve.isothermal:
         notes += ("the temperature was not steady, so the constants describe this history only",)
-    return Result(replace(series, notes=notes), fits, found)
+    return Result(replace(curve, notes=notes), fits, found)
 
 
 def as_document(results: Sequence[Result], energies: Sequence[ActivationEnergy]) -> dict[str, Any]:
@@ -73,8 +83,8 @@ def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 def as_sheets(results: Sequence[Result], energies: Sequence[ActivationEnergy]) -> dict[str, Sheet]:
     fits, parameters, curves, points = [], [], [], []
     for result in results:
-        series = result.series
-        label: dict[str, Any] = {"curve": series.name, "simulated": series.simulated}
+        curve = result.curve
+        label: dict[str, Any] = {"curve": curve.name, "simulated": curve.simulated}
         found = _flat(asdict(result.diffusivity), "diffusivity_") if result.diffusivity else {}
         curves.append(_flat(result.facts()) | found)
         for name, fit in result.fits.items():
@@ -87,8 +97,8 @@ def as_sheets(results: Sequence[Result], energies: Sequence[ActivationEnergy]) -
                 about | _flat({"parameter": key, "value": value, "interval": fit.intervals[key]})
                 for key, value in fit.params.items()
             ]
-        columns = {"time_min": series.time_min, "ratio": series.ratio}
-        columns |= {n: fit.predict(series.time_min) for n, fit in result.fits.items() if fit.params}
+        columns = {"time_min": curve.time_min, "ratio": curve.ratio}
+        columns |= {n: fit.predict(curve.time_min) for n, fit in result.fits.items() if fit.params}
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
         points += [label | dict(zip(columns, row, strict=True)) for row in rows]
     sheets = {

@@ -2,45 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from dryd.api import BadInput, Options, units
+from dryd.drying.conditions import PARSERS, UNITS, Value, folded, shown
 
-Value: TypeAlias = float | str
 Values: TypeAlias = dict[str, Any]
 """By input name: one `Value`, or an array with one for each row."""
 
-TEMPERATURE = "temperature"
-INITIAL = "initial_moisture"
-UNITS = {
-    TEMPERATURE: "°C",
-    "thickness": "mm",
-    INITIAL: "db",
-    "mass": "g",
-    "air_speed": "m/s",
-    "field": "V/m",
-    "humidity_ratio": "kg/kg",
-    "air_flux": "kg/m²s",
-    "grain_temperature": "°C",
-    "depth": "mm",
-}
-"""The inputs that dryd knows. Any other keeps its column's name and unit."""
-PARSERS: dict[str, Callable[[str], float]] = {
-    "°C": units.parse_temperature,
-    "mm": units.parse_length,
-    "db": units.parse_moisture,
-    "g": units.parse_mass,
-    "m/s": units.parse_speed,
-}
 _SLACK = 0.02  # of the range, so that a mean of 59.97 °C covers a query at 60 °C
 _LARGEST = 1e12
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 class Input(Options):
@@ -71,7 +44,7 @@ class Input(Options):
         return self.model_copy(update={"low": float(np.min(values)), "high": float(np.max(values))})
 
     def show(self, value: Value) -> str:
-        return value if isinstance(value, str) else f"{float(f'{value:.4g}'):g} {self.unit}".strip()
+        return shown(value, self.unit)
 
     def read(self, given: Value) -> Value:
         """A number is in this input's unit already. Text may have any unit that converts."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from dryd.api import BadInput, Options, units
-from dryd.drying.trained.inputs import INITIAL, TEMPERATURE, Input, Value, Values
-from dryd.drying.trained.network import Array
-from dryd.drying.trained.training_curves import Origin
+from dryd.drying.conditions import INITIAL, TEMPERATURE, Value
+from dryd.drying.curve import Array, Origin
+from dryd.drying.trained.inputs import Input, Values
 from dryd.durations import format_duration
 
 VERSION = 1
@@ -53,7 +53,7 @@ class Prediction:
     moisture: Array  # on a dry basis, unless `ratio`
     ratio: bool  # the model knows only M / M0, and no initial moisture was given
     product_c: Array | None
-    inside: Array  # for each time, whether the whole query is within the trained ranges
+    inside: NDArray[np.bool_]  # for each time, whether the whole query is within the trained ranges
     outside: tuple[str, ...]  # why not
     doubts: tuple[str, ...]  # of the model itself
 

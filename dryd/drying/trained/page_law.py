@@ -12,13 +12,14 @@ from typing import Literal
 
 import numpy as np
 
+from dryd.drying.conditions import INITIAL, TEMPERATURE, UNITS
+from dryd.drying.curve import Array, DryingCurve
 from dryd.drying.fit.models import MODELS
-from dryd.drying.trained.inputs import INITIAL, TEMPERATURE, UNITS, Input, Values
+from dryd.drying.trained.inputs import Input, Values
 from dryd.drying.trained.model import MOISTURE, Model
-from dryd.drying.trained.network import Array
+from dryd.drying.trained.rows import TrainingRows, rows_of
 from dryd.drying.trained.split import TEST, TRAIN, Split, Subsets, divide
 from dryd.drying.trained.training import Training, errors_by_level, floor_of, record, scores
-from dryd.drying.trained.training_curves import Curves
 
 KINETICS = "kinetics"
 _BOUNDS = ((-5.0, 25.0), (-2.0, 1.5), (-5.0, 0.99))
@@ -63,7 +64,7 @@ def _page(
     return moisture
 
 
-class Page(Model):
+class PageLaw(Model):
     kind: Literal["kinetics"] = "kinetics"
     learnt: tuple[str, ...]
     relative: bool  # to the initial moisture
@@ -77,15 +78,15 @@ class Page(Model):
         )
 
 
-def learnt_names(curves: Curves) -> tuple[str, ...]:
+def learnt_names(curves: TrainingRows) -> tuple[str, ...]:
     return tuple(e.name for e in curves.inputs if e.varies and e.name not in curves.scale_only)
 
 
-def is_relative(curves: Curves) -> bool:
+def is_relative(curves: TrainingRows) -> bool:
     return INITIAL in curves.values and not curves.ratio
 
 
-def fit_page(curves: Curves, subsets: Subsets, split: Split, seed: int) -> Page:
+def fit_page(curves: TrainingRows, subsets: Subsets, split: Split, seed: int) -> PageLaw:
     """To every row that is not held out, by least squares on relative errors as for a network."""
     from scipy.optimize import least_squares
 
@@ -110,19 +111,24 @@ def fit_page(curves: Curves, subsets: Subsets, split: Split, seed: int) -> Page:
     )
     best = min((least_squares(residuals, x, max_nfev=60) for x in starts), key=lambda r: r.cost)
     fields = record(curves, subsets, split, seed)
-    return Page(**fields, learnt=learnt, relative=is_relative(seen), parameters=best.x.tolist())
+    return PageLaw(**fields, learnt=learnt, relative=is_relative(seen), parameters=best.x.tolist())
 
 
 def train_kinetics(
-    curves: Curves, *, split: Split = "curves", hold_out: Sequence[str] = (), seed: int = 0
+    curves: Sequence[DryingCurve],
+    *,
+    split: Split = "curves",
+    hold_out: Sequence[str] = (),
+    seed: int = 0,
 ) -> Training:
     """Scored on held-out curves, and then fitted again to all of them."""
-    subsets = divide(curves, split, seed, hold_out)
+    rows = rows_of(curves)
+    subsets = divide(rows, split, seed, hold_out)
     subsets[subsets != TEST] = TRAIN
-    predicted = fit_page(curves, subsets, split, seed).moisture(curves.values, curves.time_s)
+    predicted = fit_page(rows, subsets, split, seed).moisture(rows.values, rows.time_s)
     results = {
-        "scores": {KINETICS: scores(predicted, curves.moisture, subsets)},
-        "errors": {MOISTURE: errors_by_level(predicted, curves.moisture, subsets)},
+        "scores": {KINETICS: scores(predicted, rows.moisture, subsets)},
+        "errors": {MOISTURE: errors_by_level(predicted, rows.moisture, subsets)},
     }
-    model = fit_page(curves, np.full(len(curves), TRAIN), split, seed).model_copy(update=results)
-    return Training(model, curves, subsets, {KINETICS: predicted})
+    model = fit_page(rows, np.full(len(rows), TRAIN), split, seed).model_copy(update=results)
+    return Training(model, rows, subsets, {KINETICS: predicted})

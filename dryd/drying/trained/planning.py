@@ -7,9 +7,10 @@ import numpy as np
 
 from dryd.api import BadInput, Failed, units
 from dryd.api.estimator import Z90
-from dryd.drying.trained.inputs import Input, Value
+from dryd.drying.conditions import Value
+from dryd.drying.curve import Array
+from dryd.drying.trained.inputs import Input
 from dryd.drying.trained.model import MOISTURE, PRODUCT_TEMPERATURE, Model, seconds
-from dryd.drying.trained.network import Array
 from dryd.durations import format_duration
 
 _EARLY = np.linspace(0.0, 0.9, 46)  # shares of the time at which the target must still lie ahead

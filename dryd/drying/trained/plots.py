@@ -29,7 +29,7 @@ def _title(model: Model) -> str:
 
 def plot_training(training: Training, path: Path) -> None:
     """Some held-out curves, and every held-out row's error."""
-    curves, tested, model = training.curves, training.subsets == TEST, training.model
+    curves, tested, model = training.rows, training.subsets == TEST, training.model
     figure = new_figure(10, 4)
     left, right = figure.subplots(1, 2)
     held = [(i, rows) for i, rows in curves.each().items() if tested[rows].any()]

@@ -4,7 +4,7 @@ import json
 import math
 
 from dryd.api import BadInput, units
-from dryd.drying.trained.inputs import INITIAL, TEMPERATURE
+from dryd.drying.conditions import INITIAL, TEMPERATURE
 from dryd.drying.trained.model import MOISTURE, Model
 from dryd.drying.trained.planning import Plan
 from dryd.durations import format_duration

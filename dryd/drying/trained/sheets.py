@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from dryd.drying.bed.solver import Profiles
-from dryd.drying.trained.deep_bed import DeepBed
-from dryd.drying.trained.mlp import Mlp, Part
 from dryd.drying.trained.model import Model, Prediction
-from dryd.drying.trained.rbf import Rbf
+from dryd.drying.trained.networks.deep_bed import DeepBed
+from dryd.drying.trained.networks.mlp import Mlp, Part
+from dryd.drying.trained.radial.rbf import Rbf
 from dryd.drying.trained.training import Training
 from dryd.formats.table import Sheet, sheet_of
 
@@ -38,7 +38,7 @@ def about(model: Model) -> dict[str, Any]:
 
 
 def training_sheets(training: Training) -> dict[str, Sheet]:
-    curves, model = training.curves, training.model
+    curves, model = training.rows, training.model
     unit = "" if curves.ratio else " (db)"
     rows = {
         "curve": np.array(curves.names)[curves.curve],

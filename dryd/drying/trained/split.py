@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dryd.api import BadInput
-from dryd.drying.trained.inputs import folded
-from dryd.drying.trained.training_curves import Curves
+from dryd.drying.conditions import folded
+from dryd.drying.trained.rows import TrainingRows
 
 TRAIN, SELECT, TEST = SUBSETS = ("train", "select", "test")
 Split = Literal["curves", "points"]
@@ -18,7 +18,7 @@ LEAST_CURVES = 3
 _LEAST_TO_SELECT = 8  # with fewer curves, none can be spared for selection
 
 
-def category(curves: Curves) -> str | None:
+def category(curves: TrainingRows) -> str | None:
     """The first input, such as the pre-treatment, whose levels each have curves to train on."""
     for each in curves.inputs:
         if len(each.levels) > 1:
@@ -28,7 +28,7 @@ def category(curves: Curves) -> str | None:
     return None
 
 
-def twins(curves: Curves) -> list[list[int]]:
+def twins(curves: TrainingRows) -> list[list[int]]:
     """Sets of curves with the very same numbers: a slip in copying, which would leak."""
     alike: dict[bytes, list[int]] = {}
     for index, rows in curves.each().items():
@@ -37,7 +37,7 @@ def twins(curves: Curves) -> list[list[int]]:
     return [indices for indices in alike.values() if len(indices) > 1]
 
 
-def divide(curves: Curves, split: Split, seed: int, hold_out: Sequence[str] = ()) -> Subsets:
+def divide(curves: TrainingRows, split: Split, seed: int, hold_out: Sequence[str] = ()) -> Subsets:
     """Half to train and a quarter each to select and to test, within each level of a category."""
     rng, subsets = np.random.default_rng(seed), np.full(len(curves), TRAIN, "U6")
     if split == "points" and hold_out:
@@ -72,7 +72,7 @@ def divide(curves: Curves, split: Split, seed: int, hold_out: Sequence[str] = ()
     return subsets
 
 
-def _named(curves: Curves, name: str) -> int:
+def _named(curves: TrainingRows, name: str) -> int:
     for known in (curves.names, curves.runs):
         for index in (index for index, each in enumerate(known) if folded(each) == folded(name)):
             return int(curves.run[curves.curve == index][0])
@@ -90,7 +90,11 @@ def _move_points(
 
 
 def _move_curves(
-    curves: Curves, subsets: Subsets, group: NDArray[np.bool_], to: str, rng: np.random.Generator
+    curves: TrainingRows,
+    subsets: Subsets,
+    group: NDArray[np.bool_],
+    to: str,
+    rng: np.random.Generator,
 ) -> None:
     """A quarter of the curves, sparing those that mark the ends of a range.
 

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import ValidationError
 
 from dryd.api import BadInput
-from dryd.drying.trained.deep_bed import DeepBed
-from dryd.drying.trained.mlp import Mlp
 from dryd.drying.trained.model import MOISTURE, VERSION, Model
-from dryd.drying.trained.page_law import Page
-from dryd.drying.trained.rbf import Rbf
+from dryd.drying.trained.networks.deep_bed import DeepBed
+from dryd.drying.trained.networks.mlp import Mlp
+from dryd.drying.trained.page_law import PageLaw
+from dryd.drying.trained.radial.rbf import Rbf
 
-KINDS: dict[str, type[Model]] = {"mlp": Mlp, "deep-bed": DeepBed, "rbf": Rbf, "kinetics": Page}
+KINDS: dict[str, type[Model]] = {"mlp": Mlp, "deep-bed": DeepBed, "rbf": Rbf, "kinetics": PageLaw}
 MOST_BYTES = 8_000_000
 
 

@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from dryd.drying.curve import Array
 from dryd.drying.trained.model import CurveRecord, Data, Model, Score
-from dryd.drying.trained.network import Array
+from dryd.drying.trained.rows import Rows, TrainingRows
 from dryd.drying.trained.split import SUBSETS, TEST, TRAIN, Split, Subsets, twins
-from dryd.drying.trained.training_curves import Curves, Rows
 
 Progress: TypeAlias = Callable[[int, int], None] | None
 _LEAST_SHARE = 0.005
@@ -19,19 +19,19 @@ _LEAST_BAND = 5
 @dataclass(frozen=True)
 class Training:
     model: Model
-    curves: Curves
+    rows: TrainingRows
     subsets: Subsets  # of each row
     predicted: Mapping[str, Array]  # as scored, for each row: the model's, then its baseline's
 
     @property
     def notes(self) -> list[str]:
-        names = self.curves.names
+        names = self.rows.names
         return [
-            *self.curves.notes,
+            *self.rows.notes,
             *(
                 f"{' and '.join(names[index] for index in alike)} have the very same numbers, "
                 "so one may be a copy"
-                for alike in (twins(self.curves) if self.model.data.curves else ())
+                for alike in (twins(self.rows) if self.model.data.curves else ())
             ),
         ]
 
@@ -77,7 +77,7 @@ def scores(
 
 
 def record(
-    curves: Curves, subsets: Subsets, split: Split, seed: int, *, listed: bool = True
+    curves: TrainingRows, subsets: Subsets, split: Split, seed: int, *, listed: bool = True
 ) -> dict[str, Any]:
     """The fields that all models have. Ranges are those of the rows that are not held out."""
     seen, each = curves.take(subsets != TEST), curves.each()

@@ -7,7 +7,7 @@ import numpy as np
 from dryd.api import BadInput, Json
 from dryd.report.thinning import extremes
 from dryd.storage.archive import StoredRun, runs_in
-from dryd.storage.moisture import curves_of
+from dryd.storage.run_curves import curves_of
 
 SERIES = ("temperature_c", "setpoint_c", "heater", "moisture_db")
 MOST_EVENTS = 300

@@ -3,9 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dryd.drying.conditions import Condition
+from dryd.drying.curve import DryingCurve
 from dryd.drying.fit.diffusion import activation_energy, diffusivity
-from dryd.drying.fit.series import Series
 from dryd.errors import BadInput
+
+THICK = {"thickness": Condition(6.0)}
 
 
 def slab(temperature_c, first_min=0):
@@ -14,7 +17,8 @@ def slab(temperature_c, first_min=0):
     time_min = np.linspace(first_min, 150, 30)
     odd = (np.pi * np.arange(1, 20001, 2)[:, None]) ** 2
     ratio = np.sum(8 / odd * np.exp(-odd * m2_s * time_min * 60 / 0.006**2), axis=0)
-    return Series(str(temperature_c), time_min, ratio, "", temperature_c, True, 6.0)
+    conditions = {"temperature": Condition(temperature_c)} | THICK
+    return DryingCurve("slab", time_min * 60, 4 * ratio, conditions, True, initial_db=4.0)
 
 
 def test_diffusivity_takes_the_full_thickness_and_the_faces():
@@ -32,10 +36,10 @@ def test_activation_energy_is_recovered():
     ("change", "message"),
     [
         ({"isothermal": False}, "not isothermal"),
-        ({"simulated": True}, "simulated and real"),
-        ({"temperature_c": None}, "needs its air temperature"),
-        ({"temperature_c": 51}, "apart"),
-        ({"thickness_mm": None}, "thickness"),
+        ({"origin": "simulated"}, "simulated and real"),
+        ({"conditions": THICK}, "needs its air temperature"),
+        ({"conditions": {"temperature": Condition(51)} | THICK}, "apart"),
+        ({"conditions": {"temperature": Condition(60)}}, "thickness"),
     ],
 )
 def test_activation_energy_is_refused_for_curves_that_cannot_give_one(change, message):

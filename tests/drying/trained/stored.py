@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import dryd
-from dryd.drying.trained.inputs import UNITS
+from dryd.drying.conditions import UNITS
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "models"
 ONION = {"thickness": 5, "initial_moisture": 7.3, "mass": 19, "treatment": "none"}

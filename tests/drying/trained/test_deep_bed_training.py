@@ -3,7 +3,7 @@ import pytest
 
 import dryd
 from dryd.drying.bed.solver import solve
-from dryd.drying.trained.deep_bed_training import solve_runs
+from dryd.drying.trained.networks.deep_bed_training import solve_runs
 from tests.drying.trained.stored import QUERIES, stored
 
 

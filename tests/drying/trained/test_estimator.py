@@ -7,7 +7,7 @@ import pytest
 
 import dryd
 from dryd.api import BadInput, Batch, EstimatorSetup, Observation, Outlook, Product, Weighing
-from dryd.drying.trained import microwave
+from dryd.drying.trained.radial import microwave
 from dryd.drying.trained.store import digest
 from dryd.registry import installed
 from dryd_plugins.estimators.trained.guided import Guided

@@ -31,7 +31,7 @@ def test_it_beats_plain_kinetics_on_the_same_held_out_curves(trained):
 def test_scores_are_those_of_the_stored_model(trained, tmp_path):
     training, _ = trained
     dryd.save_drying_model(training.model, tmp_path / "mlp.json")
-    model, curves, errors = dryd.load_drying_model(tmp_path / "mlp.json"), training.curves, []
+    model, curves, errors = dryd.load_drying_model(tmp_path / "mlp.json"), training.rows, []
     for rows in curves.each().values():
         if training.subsets[rows[0]] == "test":
             found = model.predict(curves.time_s[rows], **curves.conditions(rows)).moisture
@@ -45,17 +45,24 @@ def test_sensitivity_ranks_the_inputs_as_the_generator_does(trained):
 
 
 def test_held_out_curves_have_no_say_in_the_networks(onion_curves):
-    curves = onion_curves.take(onion_curves.values["treatment"] == "none")
+    curves = [c for c in onion_curves if c.conditions["treatment"].value == "none"]
     first = dryd.train_mlp(curves, networks=2)
-    spoilt = replace(curves, moisture=curves.moisture * np.where(first.subsets == "test", 3, 1))
+    tested = set(first.rows.curve[first.subsets == "test"])
+    spoilt = [
+        replace(curve, moisture_db=curve.moisture_db * np.linspace(1, 3, 43))
+        if i in tested
+        else curve
+        for i, curve in enumerate(curves)
+    ]
     second = dryd.train_mlp(spoilt, networks=2)
     assert first.model.general.committee == second.model.general.committee
     assert np.array_equal(first.predicted["kinetics"], second.predicted["kinetics"])
 
 
 def test_a_measured_zero_does_no_harm(onion_curves):
-    curves = onion_curves.take(onion_curves.values["treatment"] == "blanched")
-    model = dryd.train_mlp(replace(curves, moisture=curves.moisture - 0.07), networks=10).model
+    curves = [c for c in onion_curves if c.conditions["treatment"].value == "blanched"]
+    lowered = [replace(curve, moisture_db=curve.moisture_db - 0.07) for curve in curves]
+    model = dryd.train_mlp(lowered, networks=10).model
     assert model.scores["mlp"]["test"].r2 > 0.99
 
 

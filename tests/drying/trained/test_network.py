@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from dryd.drying.trained.network import ACTIVATIONS, Network
-from dryd.drying.trained.optimisers import Task, bfgs, levenberg_marquardt
+from dryd.drying.trained.networks.network import ACTIVATIONS, Network
+from dryd.drying.trained.networks.optimisers import Task, bfgs, levenberg_marquardt
 
 
 @pytest.mark.parametrize(("hidden", "output"), list(itertools.product(ACTIVATIONS, repeat=2)))

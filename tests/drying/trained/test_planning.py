@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import dryd
-from dryd.drying.trained.page_law import Page
+from dryd.drying.trained.page_law import PageLaw
 from dryd.errors import BadInput, Failed
 from tests.drying.trained.stored import ONION, QUERIES, stored
 
@@ -34,7 +34,7 @@ def test_a_target_that_was_passed_on_the_way_up_is_not_met_on_the_way_down():
 
 
 def bent(shape):
-    class Bent(Page):
+    class Bent(PageLaw):
         def moisture(self, values, time_s):
             return np.atleast_1d(7 * np.exp(-time_s / 3600 * shape(values["temperature"])))
 

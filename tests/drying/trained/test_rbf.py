@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dryd
-from dryd.drying.trained import microwave
-from dryd.drying.trained.rbf import cubic_roots
+from dryd.drying.trained.radial import microwave
+from dryd.drying.trained.radial.rbf import cubic_roots
 from dryd.formats.table import sheet_of, write_sheets
 
 

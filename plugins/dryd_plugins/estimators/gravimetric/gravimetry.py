@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from dryd.api import TRAY, Batch, Estimate, Interval, Observation, Outlook, Product, Round
+from dryd.drying.moisture import moisture_of
 from dryd.weighing.screening import DryMass, HandSample, dry_mass, hand_samples, slack_g
 from dryd.weighing.tray import Point, Tray
 
@@ -192,7 +193,7 @@ class Gravimetry:
         known = [(r, r.dry, r.dry.moisture_db(r.mass_g, r.error_g)) for r in readings if r.dry]
         # Less than no water: something fell off, or a tare or the recipe's moisture is wrong.
         impossible = [reading.name for reading, _, moisture in known if moisture.high < 0]
-        firm = {r.name: r.firm_g / dry.mass_g.value - 1 for r, dry, _ in known if r.firm_g}
+        firm = {r.name: moisture_of(r.firm_g, dry.mass_g.value) for r, dry, _ in known if r.firm_g}
         return Estimate(
             moisture_db=mean_interval([moisture for *_, moisture in known]) if known else None,
             provisional=any(dry.provisional for _, dry, _ in known),

@@ -17,12 +17,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dryd.api import PastCurve
+from dryd.drying.conditions import TEMPERATURE, THICKNESS, UNITS, Condition
+from dryd.drying.curve import Array, DryingCurve
 from dryd_plugins.estimators.kinetics.thermal_time import USUAL_ENERGY_KJ_MOL, warmth
-
-Array = NDArray[np.float64]
 
 STAGES = 48
 EDGES = 7.0 * np.linspace(0.0, 1.0, STAGES + 1) ** 2
@@ -39,17 +38,6 @@ _USUAL_NOISE = 0.005  # of the initial moisture
 _LEAST_NOISE = 0.0005
 _MOST_PAST = 24
 _SAME_PRODUCT = 0.95  # the chance, before any weighing, that earlier runs are a guide
-
-
-@dataclass(frozen=True)
-class Track:
-    """One sample's measurements after time zero."""
-
-    drying_s: Array
-    ratio: Array  # M / M0
-    warmth: Array  # mean since the previous point
-    initial_db: float
-    thickness_mm: float | None = None
 
 
 @dataclass(frozen=True)
@@ -120,45 +108,51 @@ def _usual(initial_db: float, thickness_mm: float | None) -> Array:
     return mean + _SHRINKAGE_POWER[0] * _shrinkage(initial_db)
 
 
-def _predict(parameters: Array, track: Track) -> tuple[Array, Array]:
-    """The track's ratios, and their slopes with respect to the parameters."""
-    slowness_s = np.exp(parameters[:-1])
-    ticks_s = np.diff(track.drying_s, prepend=0.0) * np.exp(parameters[-1] * track.warmth)
+def _warmths(curve: DryingCurve) -> Array:
+    """Over each interval between its points."""
+    return warmth(curve.conditions[TEMPERATURE].along(len(curve.drying_s))[1:])
+
+
+def _predict(parameters: Array, curve: DryingCurve) -> tuple[Array, Array]:
+    """The curve's ratios after time zero, and their slopes with respect to the parameters."""
+    slowness_s, warmths = np.exp(parameters[:-1]), _warmths(curve)
+    ticks_s = np.diff(curve.drying_s) * np.exp(parameters[-1] * warmths)
     clock_s = np.cumsum(ticks_s)
     starts_s = np.append(0.0, np.cumsum(slowness_s[:-1] * _WIDTHS[:-1]))
     stage = np.searchsorted(starts_s, clock_s, side="right") - 1
     progress = EDGES[stage] + (clock_s - starts_s[stage]) / slowness_s[stage]
     ratio = np.exp(-progress)
     delays_s = np.column_stack(
-        [stage_spans(0.0, progress[:, None]) * slowness_s, -np.cumsum(ticks_s * track.warmth)]
+        [stage_spans(0.0, progress[:, None]) * slowness_s, -np.cumsum(ticks_s * warmths)]
     )
     return ratio, delays_s * (ratio / slowness_s[stage])[:, None]
 
 
-def _start(prior: Belief, track: Track) -> Array:
+def _start(prior: Belief, curve: DryingCurve) -> Array:
     """The prior's mean, at the pace that passes through the last measurement."""
-    progress = -math.log(np.clip(track.ratio[-1], 1e-3, 0.999))
-    ticks_s = np.diff(track.drying_s, prepend=0.0) * np.exp(prior.mean[-1] * track.warmth)
+    progress = -math.log(np.clip(curve.ratio[-1], 1e-3, 0.999))
+    ticks_s = np.diff(curve.drying_s) * np.exp(prior.mean[-1] * _warmths(curve))
     shift = math.log(ticks_s.sum() / (stage_spans(0.0, progress) @ np.exp(prior.mean[:-1])))
     return np.append(np.full(STAGES, shift), 0.0)
 
 
-def _fit(prior: Belief, track: Track) -> _Fit:
+def _fit(prior: Belief, curve: DryingCurve) -> _Fit:
     precision = np.linalg.inv(prior.covariance)
-    count = len(track.ratio)
+    measured = curve.ratio[1:]
+    count = len(measured)
 
     def cost(shift: Array, ratio: Array) -> float:
-        return float(np.sum((track.ratio - ratio) ** 2) / noise**2 + shift @ precision @ shift)
+        return float(np.sum((measured - ratio) ** 2) / noise**2 + shift @ precision @ shift)
 
-    shift, noise = _start(prior, track), 4 * _USUAL_NOISE
-    ratio, slopes = _predict(prior.mean + shift, track)
+    shift, noise = _start(prior, curve), 4 * _USUAL_NOISE
+    ratio, slopes = _predict(prior.mean + shift, curve)
     for _ in range(30):
         covariance = np.linalg.inv(precision + slopes.T @ slopes / noise**2)
-        step = covariance @ (slopes.T @ (track.ratio - ratio) / noise**2 - precision @ shift)
+        step = covariance @ (slopes.T @ (measured - ratio) / noise**2 - precision @ shift)
         step /= max(np.abs(step[:-1]).max(), 1.0)
         before = cost(shift, ratio)
         for _ in range(8):
-            trial = _predict(prior.mean + shift + step, track)
+            trial = _predict(prior.mean + shift + step, curve)
             if cost(shift + step, trial[0]) <= before:
                 shift, (ratio, slopes) = shift + step, trial
                 break
@@ -166,7 +160,7 @@ def _fit(prior: Belief, track: Track) -> _Fit:
         gain = before - cost(shift, ratio)
         # The noise is judged on the measurements that the curve has not used up, and one more.
         spare = max(count - STAGES - 1 + np.sum(covariance * precision), 0.0)
-        squares = np.sum((track.ratio - ratio) ** 2) + _USUAL_NOISE**2
+        squares = np.sum((measured - ratio) ** 2) + _USUAL_NOISE**2
         old_noise, noise = noise, max(math.sqrt(squares / (spare + 1)), _LEAST_NOISE)
         if gain < 0.01 and abs(noise / old_noise - 1) < 0.02:
             break
@@ -178,33 +172,39 @@ def _fit(prior: Belief, track: Track) -> _Fit:
         -(cost(shift, ratio) + narrowing + (_USUAL_NOISE / noise) ** 2) / 2
         - (count + 1) * math.log(noise),
         slopes / noise,
-        (track.ratio - ratio + slopes @ mean) / noise,
+        (measured - ratio + slopes @ mean) / noise,
     )
 
 
-def _past_track(curve: PastCurve) -> Track | None:
-    columns = np.array([curve.drying_s, curve.moisture_db, curve.temperature_c])
-    drying_s, moisture_db, temperature_c = columns[:, np.isfinite(columns).all(axis=0)]
+def curve_in_air(
+    drying_s: Array, moisture_db: Array, air_c: Array, thickness_mm: float | None
+) -> DryingCurve:
+    """As the fits here take it: from time zero, with the air's mean since each previous point."""
+    air = Condition(float(air_c.mean()), UNITS[TEMPERATURE], readings=air_c)
+    initial_db = float(moisture_db[0])
+    curve = DryingCurve("", drying_s - drying_s[0], moisture_db, initial_db=initial_db)
+    if thickness_mm:
+        curve = curve.under(THICKNESS, Condition(thickness_mm, UNITS[THICKNESS]))
+    return curve.under(TEMPERATURE, air)
+
+
+def _earlier(past: PastCurve) -> DryingCurve | None:
+    columns = np.array([past.drying_s, past.moisture_db, past.temperature_c])
+    drying_s, moisture_db, air_c = columns[:, np.isfinite(columns).all(axis=0)]
     if len(drying_s) < 3 or moisture_db[0] <= 0 or not (np.diff(drying_s) > 0).all():
         return None
-    return Track(
-        drying_s[1:] - drying_s[0],
-        moisture_db[1:] / moisture_db[0],
-        np.array([warmth(each_c) for each_c in temperature_c[1:]]),
-        moisture_db[0],
-        curve.thickness_mm,
-    )
+    return curve_in_air(drying_s, moisture_db, air_c, past.thickness_mm)
 
 
 def learn_product(past: Sequence[PastCurve]) -> Belief | None:
     """How earlier runs say that this product departs from the usual. None without any."""
-    tracks = [track for curve in past[-_MOST_PAST:] if (track := _past_track(curve))]
-    if not tracks:
+    curves = [curve for each in past[-_MOST_PAST:] if (curve := _earlier(each))]
+    if not curves:
         return None
-    mean, covariance = np.zeros(STAGES + 1), _product_spread(tracks[-1].initial_db)
-    for track in tracks:
-        usual = _usual(track.initial_db, track.thickness_mm)
-        fit = _fit(Belief(usual, _product_spread(track.initial_db) + _run_spread()), track)
+    mean, covariance = np.zeros(STAGES + 1), _product_spread(curves[-1].moisture_db[0])
+    for curve in curves:
+        usual = _usual(curve.moisture_db[0], curve.thickness_mm)
+        fit = _fit(Belief(usual, _product_spread(curve.moisture_db[0]) + _run_spread()), curve)
         scatter = fit.slopes @ (covariance + _run_spread()) @ fit.slopes.T
         gain = np.linalg.solve(scatter + np.eye(len(scatter)), fit.slopes @ covariance).T
         mean = mean + gain @ (fit.readings - fit.slopes @ (usual + mean))
@@ -212,16 +212,16 @@ def learn_product(past: Sequence[PastCurve]) -> Belief | None:
     return Belief(mean, (covariance + covariance.T) / 2)
 
 
-def learn_run(track: Track, product: Belief | None) -> Belief:
+def learn_run(curve: DryingCurve, product: Belief | None) -> Belief:
     """The belief about this run. Earlier runs count for as much as they explain its weighings."""
-    usual = _usual(track.initial_db, track.thickness_mm)
-    alone = Belief(usual, _product_spread(track.initial_db) + _run_spread())
+    usual = _usual(curve.moisture_db[0], curve.thickness_mm)
+    alone = Belief(usual, _product_spread(curve.moisture_db[0]) + _run_spread())
     if product is None:
-        return _fit(alone, track).belief
+        return _fit(alone, curve).belief
     guided = Belief(usual + product.mean, product.covariance + _run_spread())
-    if not len(track.ratio):
+    if len(curve.ratio) == 1:
         return guided
-    like, unlike = _fit(guided, track), _fit(alone, track)
+    like, unlike = _fit(guided, curve), _fit(alone, curve)
     log_odds = like.log_evidence - unlike.log_evidence + math.log(1 / (1 - _SAME_PRODUCT) - 1)
     weight = (1 + math.tanh(log_odds / 2)) / 2
     apart = like.belief.mean - unlike.belief.mean

@@ -13,11 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from dryd.api import Batch, Estimate, Interval, Observation, Outlook, PastCurve, Product
+from dryd.drying.curve import DryingCurve
+from dryd.drying.moisture import moisture_of
 from dryd.weighing.screening import INITIAL_S
 from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry, Reading, mean_interval
-from dryd_plugins.estimators.kinetics.drying_pace import Belief, Track, learn_product, learn_run
+from dryd_plugins.estimators.kinetics.drying_pace import (
+    Belief,
+    curve_in_air,
+    learn_product,
+    learn_run,
+)
 from dryd_plugins.estimators.kinetics.forecast import Forecast, progress_of
-from dryd_plugins.estimators.kinetics.thermal_time import Clock, warmth
+from dryd_plugins.estimators.kinetics.thermal_time import Clock, temperature_of, warmth
 
 _UPDATE_S = 15.0
 _LOOK_AHEAD_S = 60.0
@@ -64,7 +71,7 @@ class _Carried(NamedTuple):
 def _by_lead(readings: Sequence[Reading]) -> list[tuple[Reading, float, float]]:
     """Each with its dry mass and initial moisture: the load cell first, then from wet to dry."""
     known = [
-        (reading, dry_g, reading.initial_g / dry_g - 1)
+        (reading, dry_g, moisture_of(reading.initial_g, dry_g))
         for reading in readings
         if reading.dry and reading.initial_g
         if reading.initial_g > (dry_g := reading.dry.mass_g.value)
@@ -72,9 +79,9 @@ def _by_lead(readings: Sequence[Reading]) -> list[tuple[Reading, float, float]]:
     return sorted(known, key=lambda each: (each[0].by_hand, -each[0].mass_g / each[1]))
 
 
-def _learn(track: Track, past: Sequence[PastCurve], product: Belief | None) -> Learnt:
+def _learn(curve: DryingCurve, past: Sequence[PastCurve], product: Belief | None) -> Learnt:
     product = product or learn_product(past)
-    return Learnt(product, Forecast(learn_run(track, product)))
+    return Learnt(product, Forecast(learn_run(curve, product)))
 
 
 class Kinetics:
@@ -120,10 +127,10 @@ class Kinetics:
             return None
         self._refit_due = False
         self._next_refit = (max(self._gravimetry.drying_s * _REFIT_TIME_FACTOR, _FIRST_FIT_S), 0.0)
-        track = self._track()
-        if track is None or not (len(track.ratio) or self._past):
+        curve = self._curve()
+        if curve is None or not (len(curve.drying_s) > 1 or self._past):
             return None
-        return partial(_learn, track, self._past, self._learnt.product if self._learnt else None)
+        return partial(_learn, curve, self._past, self._learnt.product if self._learnt else None)
 
     def refitted(self, result: Learnt) -> None:
         self._learnt, self._past = result, ()
@@ -138,7 +145,7 @@ class Kinetics:
             self._estimate = self._carry(measured, self._learnt.forecast, outlook)
         return self._estimate
 
-    def _track(self) -> Track | None:
+    def _curve(self) -> DryingCurve | None:
         """The load cell's measurements, or else those of the wettest sample."""
         gravimetry = self._gravimetry
         if not (known := _by_lead(gravimetry.readings())):
@@ -156,14 +163,11 @@ class Kinetics:
             water_g = max(lead.mass_g - dry_g, 0.0) * math.exp(-_REFIT_PROGRESS)
             share = (dry_g + water_g) / initial_g if water_g > 0.002 * initial_g else 0.0
             self._next_refit = (self._next_refit[0], share)
-        times_s = [drying_s for drying_s, _ in points]
-        return Track(
-            np.array(times_s),
-            (np.array([mass_g for _, mass_g in points]) - dry_g) / (initial_g - dry_g),
-            np.array(list(map(self._clock.mean_warmth, [0.0, *times_s], times_s))),
-            initial_db,
-            gravimetry.product.thickness_mm,
-        )
+        times_s, masses_g = np.array([(0.0, initial_g), *points]).T
+        warmths = map(self._clock.mean_warmth, [0.0, *times_s.tolist()], times_s.tolist())
+        air_c = np.array(list(map(temperature_of, warmths)))
+        moisture_db = moisture_of(masses_g, dry_g)
+        return curve_in_air(times_s, moisture_db, air_c, gravimetry.product.thickness_mm)
 
     def _carried(self, forecast: Forecast, readings: Sequence[Reading]) -> list[_Carried]:
         """Those samples whose initial moisture is known, the fitted one first."""
@@ -171,7 +175,7 @@ class Kinetics:
         carried: list[_Carried] = []
         lead_pace = 0.0
         for reading, dry_g, initial_db in _by_lead(readings):
-            weighed = progress_of(reading.mass_g / dry_g - 1, initial_db)
+            weighed = progress_of(moisture_of(reading.mass_g, dry_g), initial_db)
             pace = 0.0
             if weighed > 0.05 and len(readings) > 1:
                 so_far_s = self._clock.elapsed_s(0.0, reading.drying_s, energy)

@@ -7,6 +7,11 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import TypeVar
+
+from dryd.drying.curve import Array
+
+Degrees = TypeVar("Degrees", float, Array)
 
 REFERENCE_C = 55.0
 USUAL_ENERGY_KJ_MOL = 30.0
@@ -18,9 +23,14 @@ _MOST_MARKS = 1024
 _PIECE_C = 2.0
 
 
-def warmth(temperature_c: float) -> float:
+def warmth(temperature_c: Degrees) -> Degrees:
     """The logarithm of the pace, for each kJ/mol of activation energy."""
     return (1 / (REFERENCE_C + 273.15) - 1 / (temperature_c + 273.15)) / _GAS_KJ_MOL_K
+
+
+def temperature_of(warmth: float) -> float:
+    """The temperature in °C that has this warmth."""
+    return 1 / (1 / (REFERENCE_C + 273.15) - warmth * _GAS_KJ_MOL_K) - 273.15
 
 
 class Clock:

@@ -15,10 +15,10 @@ import numpy as np
 
 from dryd.api import BadInput, Batch, Estimate, Interval, Observation, Outlook, Product
 from dryd.api.estimator import Z90
-from dryd.drying.trained.inputs import INITIAL, TEMPERATURE, Value
+from dryd.drying.conditions import INITIAL, TEMPERATURE, Value
 from dryd.drying.trained.model import MOISTURE, Model
 from dryd_plugins.estimators.kinetics.estimator import Kinetics
-from dryd_plugins.estimators.trained.steady_curves import Course
+from dryd_plugins.estimators.trained.steady_curves import SteadyCurves
 
 SAMPLE = "model"
 _UPDATE_S = 5.0
@@ -35,12 +35,12 @@ class Guided:
     def __init__(self, model: Model, product: Product, given: Mapping[str, Value]) -> None:
         values = _conditions(model, product, given)
         self._doubts = [*model.outside(values), *model.doubts]
-        self._course = _course(model, product, values, self._doubts)
+        self._steady_curves = _steady_curves(model, product, values, self._doubts)
         self._model, self._scale = model, model.scale(values) or 1.0
         self._product, self._speed_m_s = product, float(values.get("air_speed", 0.0))
         self._kinetics: Kinetics | None = None
         self._batch = Batch()
-        self._progress = self._course.start
+        self._progress = self._steady_curves.start
         self._per_s = 0.0
         self._air_c: float | None = None
         self._moved_s = self._strayed_s = 0.0
@@ -51,7 +51,7 @@ class Guided:
     def observe(self, observation: Observation) -> None:
         now_s, air_c = observation.drying_s, observation.temperature_c
         if self._kinetics is None and air_c is not None:
-            earlier = self._course.as_earlier_runs(air_c, self._product.thickness_mm)
+            earlier = self._steady_curves.as_earlier_runs(air_c, self._product.thickness_mm)
             self._kinetics = Kinetics(self._product, earlier)
             self._kinetics.weighed(self._batch)
         if self._kinetics:
@@ -59,8 +59,8 @@ class Guided:
         self._air_c = self._air_c if air_c is None else air_c
         if self._air_c is None or (step_s := now_s - self._moved_s) < _UPDATE_S:
             return
-        before, air = self._progress, self._course.air
-        self._progress, self._exhausted = self._course.after(before, self._air_c, step_s)
+        before, air = self._progress, self._steady_curves.air
+        self._progress, self._exhausted = self._steady_curves.after(before, self._air_c, step_s)
         self._per_s, self._moved_s = (self._progress - before) / step_s, now_s
         self._strays = air is not None and not (
             air_c is not None and air.low - _AIR_SLACK_C <= air_c <= air.high + _AIR_SLACK_C
@@ -92,7 +92,7 @@ class Guided:
         return replace(self._estimate, confirmed_db={}, rounds=measured.rounds, note=measured.note)
 
     def _reasons(self) -> list[str]:
-        reasons, air = list(self._doubts), self._course.air
+        reasons, air = list(self._doubts), self._steady_curves.air
         if air is None:
             reasons.append("it does not know the air's temperature")
         elif self._strays or self._strayed_s > _STRAY_SHARE * self._moved_s:
@@ -103,12 +103,12 @@ class Guided:
         return reasons
 
     def _modelled(self, outlook: Callable[[], Outlook]) -> Estimate:
-        reasons, course = self._reasons(), self._course
+        reasons, steady = self._reasons(), self._steady_curves
         pace = _UNSURE_PACE if reasons else _SURE_PACE
 
         def doubt(progress: float) -> float:
             error = self._model.relative_error(MOISTURE, math.exp(-progress) / self._scale)
-            return Z90 * math.hypot(max(error, _LEAST_ERROR), pace * (progress - course.start))
+            return Z90 * math.hypot(max(error, _LEAST_ERROR), pace * (progress - steady.start))
 
         if self._moved_s - self._looked[0] >= _LOOK_AHEAD_S:
             ahead, times_s = outlook(), []
@@ -116,7 +116,7 @@ class Guided:
                 goal = -math.log(ahead.target_db)
                 goals = (goal - doubt(goal), goal, goal + doubt(goal))
                 setpoints = ahead.setpoints or ((0.0, self._air_c),)
-                times_s = course.time_to(self._progress, goals, setpoints)
+                times_s = steady.time_to(self._progress, goals, setpoints)
             if len(times_s) == 2:  # the late end lies past the curves: mirror the early one
                 times_s.append(times_s[1] + 2 * (times_s[1] - times_s[0]))
             found = Interval(times_s[1], times_s[0], times_s[2]) if len(times_s) == 3 else None
@@ -125,7 +125,7 @@ class Guided:
         left = left and Interval(*(max(s - gone_s, 0) for s in (left.value, left.low, left.high)))
 
         moisture_db, spread = math.exp(-self._progress), math.exp(doubt(self._progress))
-        dry_g = (self._product.mass_g or 0.0) / (1 + math.exp(-course.start))
+        dry_g = (self._product.mass_g or 0.0) / (1 + math.exp(-steady.start))
         rate, unsure = dry_g * moisture_db * self._per_s, spread * math.exp(Z90 * pace)
         return Estimate(
             moisture_db=Interval(moisture_db, moisture_db / spread, moisture_db * spread),
@@ -164,7 +164,9 @@ def _conditions(model: Model, product: Product, given: Mapping[str, Value]) -> d
     return values
 
 
-def _course(model: Model, product: Product, values: dict[str, Value], doubts: list[str]) -> Course:
+def _steady_curves(
+    model: Model, product: Product, values: dict[str, Value], doubts: list[str]
+) -> SteadyCurves:
     """At the nearest trained conditions, since a network can give anything outside them."""
     ranged = (each for each in model.inputs if each.name in values and not each.levels)
     near = values | {e.name: min(max(float(values[e.name]), e.low), e.high) for e in ranged}
@@ -177,4 +179,4 @@ def _course(model: Model, product: Product, values: dict[str, Value], doubts: li
         if abs(product.moisture_db - start_db) > 0.05 * start_db > 0:
             scale = product.moisture_db / start_db
             doubts.append(f"its curves start at {start_db:.3g} db, and this product does not")
-    return Course(model, near, scale)
+    return SteadyCurves(model, near, scale)

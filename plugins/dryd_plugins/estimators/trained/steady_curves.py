@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from dryd.api import PastCurve
-from dryd.drying.trained.inputs import TEMPERATURE, Value
+from dryd.drying.conditions import TEMPERATURE, Value
+from dryd.drying.curve import Array
 from dryd.drying.trained.model import Model
-from dryd.drying.trained.network import Array
 from dryd_plugins.estimators.kinetics.thermal_time import UNHEATED_C, USUAL_ENERGY_KJ_MOL, warmth
 
 _TEMPERATURES = 21
@@ -23,7 +23,7 @@ _MOST_PIECES = 48
 _LEAST_DB = 1e-4
 
 
-class Course:
+class SteadyCurves:
     """Progress is -ln(M), which only rises. It stops where the trained curves do."""
 
     def __init__(self, model: Model, values: Mapping[str, Value], scale: float) -> None:

@@ -10,10 +10,11 @@ import numpy as np
 
 from dryd.drying.bed.material import Material
 from dryd.drying.bed.solver import STEPS, Profiles, solve
-from dryd.drying.trained.committee import Committee
-from dryd.drying.trained.inputs import INITIAL, Value, Values
+from dryd.drying.conditions import INITIAL, Value
+from dryd.drying.trained.inputs import Values
 from dryd.drying.trained.model import Model
-from dryd.drying.trained.network import Array
+from dryd.drying.trained.networks.committee import Committee
+from dryd.drying.trained.networks.network import Array
 
 INTERVALS = 24
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from dryd.api import Options
-from dryd.drying.trained.network import Activation, Array, Network
+from dryd.drying.trained.networks.network import Activation, Array, Network
 
 _MARGIN = 0.1  # keeps the target off the flat ends of a logistic or tanh output
 _FARTHEST = 50.0  # in half ranges: a wild query must not overflow

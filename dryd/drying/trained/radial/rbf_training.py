@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dryd.api import BadInput
-from dryd.drying.trained import microwave
-from dryd.drying.trained.inputs import INITIAL, TEMPERATURE, UNITS, Input
+from dryd.drying.conditions import INITIAL, TEMPERATURE, UNITS
+from dryd.drying.curve import Array, DryingCurve
+from dryd.drying.trained.inputs import Input
 from dryd.drying.trained.model import MOISTURE, PRODUCT_TEMPERATURE
-from dryd.drying.trained.network import Array
 from dryd.drying.trained.page_law import KINETICS, fit_page, is_relative, learnt_names
-from dryd.drying.trained.rbf import Rbf, Surface, Term, gaussians, polynomial
+from dryd.drying.trained.radial import microwave
+from dryd.drying.trained.radial.rbf import Rbf, Surface, Term, gaussians, polynomial
+from dryd.drying.trained.rows import TrainingRows, rows_of
 from dryd.drying.trained.split import TEST, TRAIN, Subsets, divide
 from dryd.drying.trained.training import Training, errors_by_level, floor_of, record, scores
-from dryd.drying.trained.training_curves import Curves
 
 CENTRES = 40
 SOURCE_CURVES = 200
@@ -23,7 +25,7 @@ _TIMES = 301
 _FLOORS = (0.0, 0.02, 0.05, 0.15)  # shares of the range, added before taking a logarithm
 
 
-def microwave_curves(count: int = SOURCE_CURVES, seed: int = 0) -> Curves:
+def microwave_curves(count: int = SOURCE_CURVES, seed: int = 0) -> TrainingRows:
     """From the built-in source model: at the corners of its ranges, and at random within them."""
     if not 8 <= count <= 2000:
         raise BadInput("generate from 8 to 2,000 curves")
@@ -34,7 +36,7 @@ def microwave_curves(count: int = SOURCE_CURVES, seed: int = 0) -> Curves:
     solved = microwave.simulate(field_v_m, air_c)
     times = len(solved["time_s"])
     each = {"field": field_v_m, TEMPERATURE: air_c, INITIAL: np.full(count, microwave.INITIAL_DB)}
-    return Curves(
+    return TrainingRows(
         source="the microwave source model",
         origin="generated",
         inputs=tuple(Input(name=name, unit=UNITS[name]).over(v) for name, v in each.items()),
@@ -77,7 +79,7 @@ def _on_grid(time_s: Array, values: Array, grid_s: Array) -> Array:
 
 
 def _surface(
-    curves: Curves, measured: Array, relative: bool, setting: str | None, centres: int
+    curves: TrainingRows, measured: Array, relative: bool, setting: str | None, centres: int
 ) -> Surface:
     """With the terms, and the plain or logarithmic scale, that best predict a curve left out."""
     each, last_s = list(curves.each().values()), float(curves.time_s.max())
@@ -95,7 +97,7 @@ def _surface(
     # Misses count in proportion, but not without limit toward the end of a curve.
     size = shapes[:, ::10] + floor + 0.1 * np.ptp(shapes)
 
-    tried: list[tuple[float, float | None, list[Term], Array]] = []
+    tried: list[tuple[float, float | None, list[Term], NDArray[Any]]] = []
     for terms in _term_sets(inputs, setting):
         design = np.broadcast_to(polynomial(terms, inputs, values), (len(each), len(terms)))
         if np.linalg.matrix_rank(design, rtol=1e-3) < len(terms):
@@ -121,7 +123,7 @@ def _surface(
     )
 
 
-def _fit(curves: Curves, subsets: Subsets, fields: dict[str, Any], centres: int) -> Rbf:
+def _fit(curves: TrainingRows, subsets: Subsets, fields: dict[str, Any], centres: int) -> Rbf:
     seen, setting = curves.take(subsets != TEST), fields["setting"]
     setting = setting if setting in learnt_names(seen) else None
     surfaces = {MOISTURE: _surface(seen, seen.moisture, is_relative(seen), setting, centres)}
@@ -132,7 +134,7 @@ def _fit(curves: Curves, subsets: Subsets, fields: dict[str, Any], centres: int)
     return Rbf.model_validate(fields | {"surfaces": surfaces})
 
 
-def _setting(curves: Curves, name: str | None) -> str | None:
+def _setting(curves: TrainingRows, name: str | None) -> str | None:
     varied = [e for e in curves.inputs if e.name in learnt_names(curves) and not e.levels]
     if name is None:
         usual = (e.name for known in ("field", TEMPERATURE) for e in varied if e.name == known)
@@ -145,7 +147,7 @@ def _setting(curves: Curves, name: str | None) -> str | None:
 
 
 def train_rbf(
-    curves: Curves | None = None,
+    curves: Sequence[DryingCurve] | None = None,
     *,
     setting: str | None = None,
     centres: int = CENTRES,
@@ -158,32 +160,29 @@ def train_rbf(
         raise BadInput("use from 4 to 100 centres")
     built_in = curves is None
     if curves is None:
-        curves = microwave_curves(source_curves, seed)
-        subsets = np.where(curves.curve >= 0.75 * source_curves, TEST, TRAIN)
+        rows = microwave_curves(source_curves, seed)
+        subsets = np.where(rows.curve >= 0.75 * source_curves, TEST, TRAIN)
     else:
-        subsets = np.where(divide(curves, "curves", seed, hold_out) == TEST, TEST, TRAIN)
+        rows = rows_of(curves)
+        subsets = np.where(divide(rows, "curves", seed, hold_out) == TEST, TEST, TRAIN)
     fields = {
         "seed": seed,
-        "setting": _setting(curves, setting),
+        "setting": _setting(rows, setting),
         "unverified": ("the microwave source model",) if built_in else (),
     }
-    values = curves.values
-    trial, final = (
-        _fit(curves, s, fields, centres) for s in (subsets, np.full(len(curves), TRAIN))
-    )
-    predicted, table, errors = {"rbf": trial.moisture(values, curves.time_s)}, {}, {}
+    values = rows.values
+    trial, final = (_fit(rows, s, fields, centres) for s in (subsets, np.full(len(rows), TRAIN)))
+    predicted, table, errors = {"rbf": trial.moisture(values, rows.time_s)}, {}, {}
     for name in final.surfaces:
-        if name == MOISTURE or curves.product_c is None:
-            label, fitted, measured = "rbf", predicted["rbf"], curves.moisture
+        if name == MOISTURE or rows.product_c is None:
+            label, fitted, measured = "rbf", predicted["rbf"], rows.moisture
         else:
-            label, measured = "rbf, product temperature", curves.product_c
-            fitted = trial.output(name, values, curves.time_s)
+            label, measured = "rbf, product temperature", rows.product_c
+            fitted = trial.output(name, values, rows.time_s)
         table[label] = scores(fitted, measured, subsets)
         errors[name] = errors_by_level(fitted, measured, subsets)
     if not built_in:
-        predicted[KINETICS] = fit_page(curves, subsets, "curves", seed).moisture(
-            values, curves.time_s
-        )
-        table[KINETICS] = scores(predicted[KINETICS], curves.moisture, subsets)
+        predicted[KINETICS] = fit_page(rows, subsets, "curves", seed).moisture(values, rows.time_s)
+        table[KINETICS] = scores(predicted[KINETICS], rows.moisture, subsets)
     results = {"scores": table, "errors": errors}
-    return Training(final.model_copy(update=results), curves, subsets, predicted)
+    return Training(final.model_copy(update=results), rows, subsets, predicted)

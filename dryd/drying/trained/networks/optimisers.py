@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dryd.drying.trained.network import Array, Network
+from dryd.drying.trained.networks.network import Array, Network
 
 _ROWS_AT_ONCE = 2048  # so that a block of the Jacobian stays in the cache
 _RESTART_STEPS = 12

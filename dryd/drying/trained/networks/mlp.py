@@ -11,10 +11,11 @@ import numpy as np
 from pydantic import Field
 
 from dryd.api import Options
-from dryd.drying.trained.committee import Committee
-from dryd.drying.trained.inputs import INITIAL, Input, Value, Values
+from dryd.drying.conditions import INITIAL, Value
+from dryd.drying.trained.inputs import Input, Values
 from dryd.drying.trained.model import Model
-from dryd.drying.trained.network import Array
+from dryd.drying.trained.networks.committee import Committee
+from dryd.drying.trained.networks.network import Array
 
 TIME = "time"
 

@@ -5,12 +5,20 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.drying.fit.series import Array
+from dryd.drying.conditions import Value
+from dryd.drying.curve import HIGHEST_DB, Array
 from dryd.errors import BadInput
-from dryd.formats.table import Column
+from dryd.formats.table import Column, Table
 
 _GRAMS = dict.fromkeys(("", "g", "gm", "gms", "gr", "gram", "grams"), 1.0) | {"kg": 1e3, "mg": 1e-3}
 HIGHEST_RATIO = 1.5
+
+
+def named_column(table: Table, given: Value) -> Column | None:
+    """For an option that takes a column or a quantity: None if it is a quantity."""
+    if not isinstance(given, str) or (given.strip()[:1].isdigit() and not table.find(given)):
+        return None
+    return table.column(given)
 
 
 def _words(column: Column) -> str:
@@ -70,7 +78,7 @@ def moistures_db(column: Column, basis: str | None, scale_matters: bool) -> Arra
             "a gram? Write the header with (% db) or (g/g db)"
         )
     values = values / (100 if percent or (wet and largest > 1.5) else 1)
-    outside = (values < -0.05) | (values >= (1 if wet else 50))
+    outside = (values < -0.05) | (values >= (1 if wet else HIGHEST_DB))
     _refuse_first(
         column, outside, "is not a moisture on that basis: if it is in %, say so in the header"
     )

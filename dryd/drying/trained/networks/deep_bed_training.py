@@ -9,15 +9,16 @@ import numpy as np
 from dryd.api import BadInput
 from dryd.drying.bed.material import Material, read_material
 from dryd.drying.bed.solver import STEPS, solve
-from dryd.drying.trained.committee import Committee, Examples, Member, Scaling
-from dryd.drying.trained.deep_bed import INTERVALS, DeepBed, features
-from dryd.drying.trained.inputs import INITIAL, UNITS, Input, Values
+from dryd.drying.conditions import INITIAL, UNITS
+from dryd.drying.trained.inputs import Input, Values
 from dryd.drying.trained.model import MOISTURE
-from dryd.drying.trained.network import Activation, Array, Network
-from dryd.drying.trained.optimisers import Task, levenberg_marquardt
+from dryd.drying.trained.networks.committee import Committee, Examples, Member, Scaling
+from dryd.drying.trained.networks.deep_bed import INTERVALS, DeepBed, features
+from dryd.drying.trained.networks.network import Activation, Array, Network
+from dryd.drying.trained.networks.optimisers import Task, levenberg_marquardt
+from dryd.drying.trained.rows import TrainingRows
 from dryd.drying.trained.split import SELECT, SUBSETS, TRAIN, Subsets
 from dryd.drying.trained.training import Progress, Training, errors_by_level, record, scores
-from dryd.drying.trained.training_curves import Curves
 
 TOPOLOGIES = ((6,), (10,), (14,), (6, 6), (8, 10), (10, 10))
 _LEAST_BETWEEN = 300
@@ -34,7 +35,7 @@ class Runs:
     """
 
     material: Material
-    curves: Curves
+    curves: TrainingRows
     on_grid: Array  # for each row
     subsets: Subsets  # 60, 20 and 20 % of whole runs
 
@@ -81,7 +82,7 @@ def solve_runs(material: Material, seed: int = 0, progress: Progress = None) -> 
         raise BadInput(f"the equations fail for {material.name}: check its constants' units")
     count, times = moisture_db.shape
     values = {name: np.repeat(column, times) for name, column in beds(depths_mm).items()}
-    curves = Curves(
+    curves = TrainingRows(
         source=f"the bed equations for {material.name}",
         origin="generated",
         inputs=tuple(Input(name=n, unit=UNITS.get(n, "")).over(v) for n, v in values.items()),

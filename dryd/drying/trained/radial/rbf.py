@@ -14,9 +14,10 @@ import numpy as np
 from pydantic import Field
 
 from dryd.api import Options
-from dryd.drying.trained.inputs import INITIAL, Input, Values
+from dryd.drying.conditions import INITIAL
+from dryd.drying.curve import Array
+from dryd.drying.trained.inputs import Input, Values
 from dryd.drying.trained.model import MOISTURE, PRODUCT_TEMPERATURE, Model
-from dryd.drying.trained.network import Array
 
 Term = dict[str, Annotated[int, Field(ge=1, le=3)] | str]
 """A product of inputs: each to a power, or a category at one level."""

@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from dryd.api import BadInput
-from dryd.drying.trained.committee import Committee, Examples, Member, Scaling
-from dryd.drying.trained.inputs import INITIAL
-from dryd.drying.trained.mlp import Mlp, Part, features
+from dryd.drying.conditions import INITIAL
+from dryd.drying.curve import DryingCurve
 from dryd.drying.trained.model import MOISTURE, Score
-from dryd.drying.trained.network import ACTIVATIONS, Array, Network
-from dryd.drying.trained.optimisers import Task, bfgs
+from dryd.drying.trained.networks.committee import Committee, Examples, Member, Scaling
+from dryd.drying.trained.networks.mlp import Mlp, Part, features
+from dryd.drying.trained.networks.network import ACTIVATIONS, Array, Network
+from dryd.drying.trained.networks.optimisers import Task, bfgs
 from dryd.drying.trained.page_law import KINETICS, fit_page, is_relative, learnt_names
+from dryd.drying.trained.rows import TrainingRows, rows_of
 from dryd.drying.trained.split import SELECT, TEST, TRAIN, Split, Subsets, category, divide
 from dryd.drying.trained.training import (
     Progress,
@@ -24,7 +26,6 @@ from dryd.drying.trained.training import (
     score,
     scores,
 )
-from dryd.drying.trained.training_curves import Curves
 
 KEPT = 10
 HIDDEN_UNITS = range(3, 12)
@@ -81,7 +82,7 @@ def _best_networks(train: Examples, select: Examples, search: _Search) -> list[M
     return [Member.of(each.task.network, each.best) for each in ranked[:KEPT]]
 
 
-def _sensitivity(part: Part, curves: Curves) -> dict[str, float]:
+def _sensitivity(part: Part, curves: TrainingRows) -> dict[str, float]:
     """The error quotient: how many times the squared error grows with an input held at its mean."""
     values = curves.values
     given = part.features(values, curves.time_s)
@@ -98,7 +99,7 @@ def _sensitivity(part: Part, curves: Curves) -> dict[str, float]:
     return quotients
 
 
-def _train_part(curves: Curves, subsets: Subsets, search: _Search) -> Part:
+def _train_part(curves: TrainingRows, subsets: Subsets, search: _Search) -> Part:
     seen, rng = curves.take(subsets != TEST), search.rng
     learnt, floor = learnt_names(seen), floor_of(seen.moisture)
     inputs = [each for each in seen.inputs if each.name in learnt]
@@ -124,7 +125,7 @@ def _train_part(curves: Curves, subsets: Subsets, search: _Search) -> Part:
 
 
 def train_mlp(
-    curves: Curves,
+    curves: Sequence[DryingCurve],
     *,
     split: Split = "curves",
     hold_out: Sequence[str] = (),
@@ -133,10 +134,11 @@ def train_mlp(
     progress: Progress = None,
 ) -> Training:
     """A general model, one for each level of a category, and plain kinetics on the same rows."""
+    rows = rows_of(curves)
     if networks < 1:
         raise BadInput("train at least one network")
-    subsets, name = divide(curves, split, seed, hold_out), category(curves)
-    levels = np.unique(curves.values[name]).tolist() if name else []
+    subsets, name = divide(rows, split, seed, hold_out), category(rows)
+    levels = np.unique(rows.values[name]).tolist() if name else []
     done = itertools.count(1)
 
     def tick() -> None:
@@ -144,27 +146,27 @@ def train_mlp(
             progress(next(done), networks * (1 + len(levels)))
 
     search = _Search(networks, _STIFFNESS[split], np.random.default_rng(seed), tick)
-    values, time_s, measured = curves.values, curves.time_s, curves.moisture
-    general = _train_part(curves, subsets, search)
+    values, time_s, measured = rows.values, rows.time_s, rows.moisture
+    general = _train_part(rows, subsets, search)
     overall = general.moisture(values, time_s)
-    plain = fit_page(curves, subsets, split, seed).moisture(values, time_s)
+    plain = fit_page(rows, subsets, split, seed).moisture(values, time_s)
     table: dict[str, dict[str, Score]] = {"general": scores(overall, measured, subsets)}
     parts, preferred = {}, []
     for level in levels:
-        rows = curves.values[name or ""] == level
-        parts[level] = _train_part(curves.take(rows), subsets[rows], search)
+        within = rows.values[name or ""] == level
+        parts[level] = _train_part(rows.take(within), subsets[within], search)
         own = parts[level].moisture(values, time_s)
-        table[f"only {level}"] = scores(own, measured, subsets, rows)
-        rows &= subsets == SELECT
+        table[f"only {level}"] = scores(own, measured, subsets, within)
+        within &= subsets == SELECT
         # Points from curves that it was trained on say nothing of how it meets a new curve.
-        fair = (
-            split == "points" or not np.isin(curves.run[rows], curves.run[subsets == TRAIN]).any()
+        fair = split == "points" or not np.isin(rows.run[within], rows.run[subsets == TRAIN]).any()
+        ours, theirs = (
+            score(each[within], measured[within]).mape_percent for each in (own, overall)
         )
-        ours, theirs = (score(each[rows], measured[rows]).mape_percent for each in (own, overall))
         if fair and ours < theirs:
             preferred.append(level)
     model = Mlp(
-        **record(curves, subsets, split, seed),
+        **record(rows, subsets, split, seed),
         general=general,
         category=name,
         levels=parts,
@@ -177,4 +179,4 @@ def train_mlp(
         "errors": {MOISTURE: errors_by_level(predicted, measured, subsets)},
     }
     both = {"mlp": predicted, KINETICS: plain}
-    return Training(model.model_copy(update=results), curves, subsets, both)
+    return Training(model.model_copy(update=results), rows, subsets, both)

@@ -6,16 +6,49 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.drying.trained.columns import InputColumn
-from dryd.drying.trained.network import Array
-from dryd.drying.trained.training_curves import LEAST_POINTS
+from dryd.drying.conditions import shown
+from dryd.drying.curve import Array
+from dryd.drying.table_curves.condition_columns import ConditionColumn
+from dryd.errors import BadInput
+from dryd.formats.table import Column
 
 Index = NDArray[np.intp]
 MOST_CURVES = 2000
+_LEAST_ROWS = 4  # a shorter stretch is more likely a slip than a curve of its own
+
+
+def filled_names(column: Column) -> list[str]:
+    """A name written once, as in a merged cell, stands for the rows below it."""
+    names = [" ".join(name.split()) for name in column.texts()]
+    if not names[0]:
+        raise column.refuse(0, "is empty: name the first curve")
+    for index, name in enumerate(names):
+        names[index] = name or names[index - 1]
+    return names
+
+
+def by_label(column: Column) -> dict[str, Index]:
+    groups: dict[str, list[int]] = {}
+    for index, name in enumerate(filled_names(column)):
+        groups.setdefault(name, []).append(index)
+    if len(groups) > MOST_CURVES:
+        raise BadInput(
+            f"--by {column.name} gives {len(groups):,} curves; the limit is {MOST_CURVES:,}"
+        )
+    return {name: np.array(index) for name, index in groups.items()}
+
+
+def starts_again(times_s: Array) -> bool:
+    steps = np.diff(times_s)
+    return bool((steps < 0).any() and (steps > 0).any() and np.unique(times_s).size < times_s.size)
 
 
 def separate(
-    rows: Index, time_s: Array, moisture: Array, names: Array, conditions: Sequence[Array]
+    rows: Index,
+    time_s: Array,
+    moisture: Array,
+    names: NDArray[np.str_],
+    conditions: Sequence[NDArray[Any]],
 ) -> list[Index]:
     """By name; then by conditions, unless they only drift along one curve; then by restarts."""
 
@@ -30,13 +63,13 @@ def separate(
         alike = grouped(named, conditions)
         rewetted = np.diff(moisture[named]) > 0.2 * np.ptp(moisture[named])
         several = (np.diff(time_s[named]) <= 0).any() or rewetted.any()
-        for part in alike if several and len(named) >= LEAST_POINTS * len(alike) else [named]:
+        for part in alike if several and len(named) >= _LEAST_ROWS * len(alike) else [named]:
             # A time that comes round again is a replicate's, whatever order the rows are in.
             order = part[np.argsort(time_s[part], kind="stable")]
             turn = np.arange(len(order)) - np.searchsorted(time_s[order], time_s[order])
             early = time_s[part] <= time_s[order[0]] + 0.1 * np.ptp(time_s[part])
             restarts = np.flatnonzero((np.diff(time_s[part]) < 0) & early[1:]) + 1
-            if len(restarts) and min(map(len, np.split(part, restarts))) >= LEAST_POINTS:
+            if len(restarts) and min(map(len, np.split(part, restarts))) >= _LEAST_ROWS:
                 found += np.split(part, restarts)
             elif 2 * np.count_nonzero(turn == 1) < np.count_nonzero(turn == 0):
                 found.append(order)  # only a few readings share a time
@@ -46,14 +79,14 @@ def separate(
 
 
 def curve_names(
-    firsts: Index, labelled: NDArray[np.str_], columns: Sequence[InputColumn]
+    firsts: Index, labelled: NDArray[np.str_], columns: Sequence[ConditionColumn]
 ) -> list[str]:
     """Each curve's label, and as many of its conditions as tell it from the others."""
     names = labelled[firsts].tolist()
     for each in sorted(columns, key=lambda each: each.values.dtype.kind != "U"):
         if (len(set(names)) < len(names) or "" in names) and len(set(each.values[firsts])) > 1:
-            shown = map(each.input.show, each.values[firsts].tolist())
-            names = [f"{name} {text}".strip() for name, text in zip(names, shown, strict=True)]
+            texts = (shown(value, each.unit) for value in each.values[firsts].tolist())
+            names = [f"{name} {text}".strip() for name, text in zip(names, texts, strict=True)]
     if len(set(names)) < len(names) or "" in names:
         return [f"{name} #{number}".strip() for number, name in enumerate(names, 1)]
     return list(names)

@@ -1,6 +1,7 @@
 import pytest
 
 import dryd
+from dryd.drying.trained.rows import rows_of
 from dryd.errors import BadInput
 
 POINTS = [(c, t, round(4 * 0.9 ** (t * c / 500), 6)) for c in (50, 60, 70) for t in (0, 10, 20, 30)]
@@ -12,7 +13,7 @@ def read(tmp_path):
     def read(header, rows, **options):
         lines = [header, *(",".join(map(str, row)) for row in rows)]
         (tmp_path / "table.csv").write_text("\n".join(lines))
-        return dryd.read_curves(tmp_path / "table.csv", **options)
+        return rows_of(dryd.read_curves(tmp_path / "table.csv", **options))
 
     return read
 
@@ -104,3 +105,44 @@ def test_an_export_of_simulated_runs_stays_simulated(read):
 def test_a_doubtful_table_is_explained(read, header, rows, message):
     with pytest.raises(BadInput, match=message):
         read(header, rows)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([*POINTS[:2], (50, 20, 32.4), *POINTS[3:]], "row 4.*far above"),
+        ([(50, t, 4 * 0.9**i) for i, t in enumerate((0, 10, 20, 3, 40, 50))], "row 5.*earlier"),
+    ],
+)
+def test_fitting_and_training_refuse_the_same_slips(read, tmp_path, rows, message):
+    with pytest.raises(BadInput, match=message):
+        read(HEADER, rows)
+    with pytest.raises(BadInput, match=message):
+        dryd.fit(tmp_path / "table.csv")
+
+
+def test_a_fit_pools_the_replicates_of_a_named_curve_and_training_does_not(read, tmp_path):
+    assert len(read(HEADER, POINTS + POINTS, by="Temperature").names) == 6
+    results = dryd.fit(tmp_path / "table.csv", by="Temperature", models="newton").results
+    assert [len(result.curve.ratio) for result in results] == [8, 8, 8]
+
+
+def test_a_condition_that_nobody_asked_for_does_not_stop_a_fit(tmp_path):
+    lines = [f"{HEADER},Thickness", *(f"hot,{t},{x},{6 - t / 10}" for _, t, x in POINTS[:4])]
+    (path := tmp_path / "table.csv").write_text("\n".join(lines), encoding="utf-8")
+    (result,) = dryd.fit(path, models="newton").results
+    assert (result.curve.temperature_c, result.diffusivity) == (None, None)
+
+
+def test_samples_taken_one_a_row_each_have_their_own_dry_mass(read):
+    rows = [
+        (t, dry_g * (1 + x), dry_g) for (_, t, x), dry_g in zip(POINTS, (1, 5, 2, 9), strict=False)
+    ]
+    curves = read("Time (min),Mass (g),Dry mass (g)", rows)
+    assert curves.moisture == pytest.approx([x for *_, x in POINTS[:4]])
+    assert not curves.notes
+
+
+def test_a_dry_mass_in_the_wrong_unit_is_not_trained_on(read):
+    with pytest.raises(BadInput, match="check its masses"):
+        read("Temp,Time (min),Mass (g)", [(c, t, 2 + 2 * x) for c, t, x in POINTS], dry_mass="2 mg")

@@ -1,0 +1,59 @@
+"""`dryd.simulate`: a recipe on the simulated dryer.
+
+The run has a process of its own. It needs an event loop and the signals, and a notebook has both
+in use.
+"""
+
+import asyncio
+import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from dryd import paths
+from dryd.analysis.run_list import Run, find_run
+from dryd.api import Json
+from dryd.daemon.worker import Worker
+from dryd.formats.yaml import read_text
+from dryd.recipe import find_recipe
+
+
+def simulate(recipe: str | Path, controller: str | None = None, **simulator: Json) -> Run:
+    """As `dryd run RECIPE --simulate --speed max`, and stored with the other simulated runs.
+
+    `recipe` is a file, a shipped recipe's name, or a recipe's text. The keywords are the simulated
+    dryer's options, such as `seed` and `inject`.
+    """
+    if isinstance(recipe, str) and "steps:" in recipe:
+        text, source = recipe, "recipe"
+    else:
+        path = find_recipe(str(recipe)).absolute()
+        text, source = read_text(path), str(path)
+    job = partial(_in_child, text, source, controller, simulator, paths.simulated_dir())
+    loop = asyncio.new_event_loop()
+    waiting = loop.create_task(_run_apart(job))
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return find_run(thread.submit(loop.run_until_complete, waiting).result())
+        finally:
+            loop.call_soon_threadsafe(waiting.cancel)  # after Ctrl-C, this ends the child
+            thread.submit(loop.close)
+
+
+async def _run_apart(job: "partial[str]") -> str:
+    worker = Worker()
+    try:
+        return await worker.run(job, timeout_s=math.inf)
+    finally:
+        worker.close()
+
+
+def _in_child(
+    text: str, source: str, controller: str | None, simulator: dict[str, Json], folder: Path
+) -> str:
+    from dryd.daemon import simulation
+    from dryd.daemon.start import start_recipe
+
+    begin = partial(start_recipe, text=text, source=source, controller=controller)
+    options = {"speed": "max", **simulation.batch_options(text, source), **simulator}
+    return str(asyncio.run(simulation.simulate(begin, options, folder))["run_id"])

@@ -1,0 +1,66 @@
+"""What a curve was dried under: the air's temperature, the thickness, or any other factor."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dryd.api import units
+
+Value: TypeAlias = float | str
+
+TEMPERATURE = "temperature"
+THICKNESS = "thickness"
+INITIAL = "initial_moisture"
+UNITS = {
+    TEMPERATURE: "°C",
+    THICKNESS: "mm",
+    INITIAL: "db",
+    "mass": "g",
+    "air_speed": "m/s",
+    "field": "V/m",
+    "humidity_ratio": "kg/kg",
+    "air_flux": "kg/m²s",
+    "grain_temperature": "°C",
+    "depth": "mm",
+}
+"""The conditions that dryd knows. Any other keeps its column's name and unit."""
+PARSERS: dict[str, Callable[[str], float]] = {
+    "°C": units.parse_temperature,
+    "mm": units.parse_length,
+    "db": units.parse_moisture,
+    "g": units.parse_mass,
+    "m/s": units.parse_speed,
+}
+ISOTHERMAL_C = 3.0
+"""The most that the air's temperature may move in a curve that counts as isothermal."""
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    value: Value  # for the whole curve: a label, or a number's mean
+    unit: str = ""
+    column: str = ""  # where it came from, if from a table
+    readings: NDArray[Any] | None = None  # at each of the curve's times, if it has them
+
+    def along(self, count: int) -> NDArray[Any]:
+        """One value for each of the curve's `count` times."""
+        return np.full(count, self.value) if self.readings is None else self.readings
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def shown(value: Value, unit: str) -> str:
+    return value if isinstance(value, str) else f"{float(f'{value:.4g}'):g} {unit}".strip()
+
+
+def steady(temperatures_c: NDArray[np.float64]) -> bool:
+    """Whether the means over each sixth of a curve agree; a door's brief dip does not count."""
+    parts = np.array_split(temperatures_c, min(6, len(temperatures_c)))
+    swing_c = np.ptp(np.percentile(temperatures_c, (20, 80)))  # hot and cool spells average out
+    return bool(max(np.ptp([part.mean() for part in parts]), swing_c / 2) <= ISOTHERMAL_C)

@@ -1,0 +1,1 @@
+"""The perceptrons, `mlp` and `deep-bed`, and how they are trained."""

@@ -1,0 +1,1 @@
+"""The radial basis model, `rbf`, and the microwave model that it can learn from."""
