@@ -1,9 +1,10 @@
 """A dryer's configuration file. docs/config.md describes each key."""
 
 import re
+from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -17,18 +18,25 @@ from pydantic import (
 )
 
 from dryd import paths
-from dryd.api import BadInput, Options
+from dryd.api import BadInput, Capabilities, DevicePlugin, Options
 from dryd.api.units import Duration, Power, Speed, Temperature, TemperatureDifference
 from dryd.formats.yaml import Document, parse, read_text
 from dryd.recipe import DEFAULT_LIMIT_C
+from dryd.registry import installed
 
 
-def _hex_digits(count: int, what: str) -> BeforeValidator:
-    def tidy(text: Any) -> str:
-        digits = "".join(c for c in str(text).lower() if c not in " :-")
-        if len(digits) != count or set(digits) - set("0123456789abcdef"):
+def _identity(count: int, what: str) -> BeforeValidator:
+    """The board's IDs are hex, however they are typed. Other devices have names, such as PV."""
+
+    def tidy(value: Any) -> str:
+        text = str(value).strip()
+        digits = "".join(c for c in text.lower() if c not in " :-")
+        is_hex = not set(digits) - set("0123456789abcdef")
+        if is_hex and len(digits) == count:
+            return digits
+        if not text or (is_hex and len(digits) >= count // 2):
             raise ValueError(f"{what} is {count} hex digits, as `dryd doctor` shows it")
-        return digits
+        return text
 
     return BeforeValidator(tidy)
 
@@ -41,11 +49,12 @@ class DeviceChoice(Options):
 
     model_config = ConfigDict(extra="allow")
     name: str = Field(default="serial", min_length=1)
+    stays_hot: Literal["accepted"] | None = None  # for one that heats on if the host dies
 
 
 class ProbeConfig(Options):
     name: str = Field(min_length=1, max_length=40)
-    rom: Annotated[str, _hex_digits(16, "a probe's ROM code")]
+    rom: Annotated[str, _identity(16, "a probe's ROM code")]
     offset: TemperatureDifference = Field(default=0.0, ge=-5, le=5)
 
 
@@ -72,7 +81,7 @@ class Config(Options):
         DeviceChoice,
         BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value),
     ]
-    board: Annotated[str, _hex_digits(24, "a board's chip ID")] | None = None
+    board: Annotated[str, _identity(24, "a board's chip ID")] | None = None
     heater: Power = Field(default=2100.0, ge=10, le=100_000)
     limit: Temperature = Field(default=DEFAULT_LIMIT_C, ge=30, le=100)
     air_speed: Speed | None = Field(default=None, gt=0, le=100)
@@ -114,11 +123,36 @@ def read_config(path: Path) -> tuple[Config, Document]:
     return document.validate(Config), document
 
 
-def find_config(dryer: str | None) -> tuple[str, Config] | None:
-    """A dryer's name and config. With no name, the only dryer's, if there is just one."""
+@dataclass(frozen=True)
+class ChosenDevice:
+    plugin: DevicePlugin[Any]
+    options: Options
+
+    @property
+    def capabilities(self) -> Capabilities:
+        try:
+            return self.plugin.capabilities(self.options)
+        except ValueError as error:
+            raise BadInput(f"the device {self.plugin.name!r} cannot be used: {error}") from None
+
+
+def chosen_device(config: Config, document: Document) -> ChosenDevice:
+    plugin = installed().devices[config.device.name]
+    if isinstance(document.data["device"], dict):
+        options = document.validate(
+            plugin.options, ("device",), others=tuple(DeviceChoice.model_fields)
+        )
+    else:
+        options = document.plugin_options(plugin.options, "device")
+    return ChosenDevice(plugin, options)
+
+
+def find_config(dryer: str | None) -> tuple[str, Config, Capabilities] | None:
+    """A dryer's name, config and device. With no name, the only dryer's, if there is just one."""
     if dryer is None:
         dryers = paths.known_dryers()
         if len(dryers) != 1 or not paths.config_path(dryers[0]).exists():
             return None
         dryer = dryers[0]
-    return dryer, read_config(paths.config_path(dryer))[0]
+    config, document = read_config(paths.config_path(dryer))
+    return dryer, config, chosen_device(config, document).capabilities

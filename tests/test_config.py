@@ -16,7 +16,7 @@ def test_the_example_is_valid():
         ("limt: 80", "did you mean 'limit'"),
         ("limit: 150 °C", "at most 100"),
         ("heater: 2.1", "unit"),
-        ("board: 12", "24 hex digits"),
+        ("board: 0123456789abcdef0123456", "24 hex digits"),
         ("heartbeat: ftp://hunter2@host", "http"),
         ("notify: hunter2@example.org", "needs its service"),
         ("notify: {hunter2: x}", "list"),

@@ -53,7 +53,9 @@ def _in_child(
 ) -> str:
     from dryd.daemon import simulation
     from dryd.daemon.start import start_recipe
+    from dryd.registry.recipes import read_recipe
 
-    begin = partial(start_recipe, text=text, source=source, controller=controller)
-    options = {"speed": "max", **simulation.batch_options(text, source), **simulator}
+    recipe = read_recipe(text, source)
+    begin = partial(start_recipe, recipe=recipe, source=source, controller=controller)
+    options = {"speed": "max", **simulation.batch_options(recipe), **simulator}
     return str(asyncio.run(simulation.simulate(begin, options, folder))["run_id"])

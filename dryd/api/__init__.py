@@ -13,6 +13,7 @@ from dryd.api.board import (
     ResetCause,
     Sample,
 )
+from dryd.api.capabilities import BOARD, Capabilities, Takes
 from dryd.api.controller import (
     PREVIEW_PERIODS,
     Controller,
@@ -33,6 +34,7 @@ from dryd.api.estimator import (
     Round,
 )
 from dryd.api.hooks import hookimpl
+from dryd.api.instrument import Channel, Instrument, InstrumentPlugin, Readings, Role
 from dryd.api.options import Json, Options
 from dryd.api.record import Event, Outcome, Problem, Record
 from dryd.api.step import (
@@ -49,12 +51,15 @@ from dryd.api.thermal import ThermalModel
 from dryd.errors import BadInput, Failed
 
 __all__ = [
+    "BOARD",
     "PERIOD_S",
     "PREVIEW_PERIODS",
     "TRAY",
     "BadInput",
     "Batch",
     "BoardFault",
+    "Capabilities",
+    "Channel",
     "Command",
     "Controller",
     "ControllerPlugin",
@@ -72,6 +77,8 @@ __all__ = [
     "GroupPlugin",
     "Hello",
     "Inhibit",
+    "Instrument",
+    "InstrumentPlugin",
     "Interval",
     "Json",
     "Observation",
@@ -85,8 +92,10 @@ __all__ = [
     "Problem",
     "Product",
     "Progress",
+    "Readings",
     "Record",
     "ResetCause",
+    "Role",
     "Round",
     "Sample",
     "ScaleCalibration",
@@ -97,6 +106,7 @@ __all__ = [
     "StepPlan",
     "StepPlugin",
     "StepSetup",
+    "Takes",
     "ThermalModel",
     "Weighing",
     "hookimpl",

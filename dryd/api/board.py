@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 
 PERIOD_S = 1.0
-"""Time between two samples."""
+"""Time between two of the STM32 board's samples. Another device declares its own."""
 COMMAND_LIFE_S = 3.0
 GAP_S = COMMAND_LIFE_S + PERIOD_S / 2
 """Samples further apart than this had the heater off between them, since its command expired."""
 LOWEST_HEATING_FAN = 0.3
 """Under this speed, the board allows no heat."""
+COOLED_C = 40.0
+"""At or under this, a dryer needs its fan no longer."""
 
 
 class ResetCause(IntEnum):
@@ -55,14 +57,17 @@ class Inhibit(IntFlag):
 
 @dataclass(frozen=True, slots=True)
 class Hello:
-    chip_id: str  # 24 lower-case hex digits
-    firmware: str  # "major.minor.patch"
-    protocol: int
-    boot_id: int
-    reset_cause: ResetCause
-    hard_limit_c: float
-    fitted: Fitted
-    probes: tuple[str, ...]  # ROM codes as 16 lower-case hex digits, in the samples' order
+    """Who a device is. One that is not the board gives only what it knows."""
+
+    chip_id: str = ""  # the board's is 24 lower-case hex digits
+    firmware: str = ""  # "major.minor.patch"
+    protocol: int = 0
+    boot_id: int = 0
+    reset_cause: ResetCause = ResetCause.UNKNOWN
+    hard_limit_c: float | None = None
+    fitted: Fitted = Fitted(0)  # noqa: RUF009
+    probes: tuple[str, ...] = ()
+    """In the samples' order: names such as `PV`, or ROM codes as 16 lower-case hex digits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +78,11 @@ class Probe:
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """One second's readings. Outputs are fractions, 0 to 1, as really applied."""
+    """One period's readings. Outputs are fractions, 0 to 1, as really applied."""
 
-    boot_id: int
-    uptime_ms: int
-    probes: tuple[Probe, ...]
+    boot_id: int = 0
+    uptime_ms: int = 0
+    probes: tuple[Probe, ...] = ()
     heater: float = 0.0  # mean since the previous sample
     fan: float = 0.0
     vent: float = 0.0
@@ -95,7 +100,7 @@ class Sample:
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """The answer to one sample, valid until 3 s after that sample."""
+    """The answer to one sample. The board obeys it until 3 s after that sample."""
 
     boot_id: int
     uptime_ms: int
@@ -108,3 +113,4 @@ class Command:
     weighing_pause: bool = False
     loaded: bool = False  # a batch is drying: lights a lamp, and loads a simulated dryer
     revision: int = 0  # rises when the host answers the same sample again
+    setpoint_c: float | None = None  # for a device that takes one; None tells it to stop heating

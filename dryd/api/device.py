@@ -6,6 +6,7 @@ from typing import Generic, Protocol
 
 from dryd.api.batch import ScaleCalibration
 from dryd.api.board import Command, Hello, Sample
+from dryd.api.capabilities import BOARD, Capabilities
 from dryd.api.controller import OptionsT
 from dryd.api.thermal import ThermalModel
 
@@ -44,3 +45,4 @@ class DevicePlugin(Generic[OptionsT]):
     options: type[OptionsT]
     build: Callable[[OptionsT], Device]
     preset: Callable[[], Preset] | None = None
+    capabilities: Callable[[OptionsT], Capabilities] = lambda options: BOARD

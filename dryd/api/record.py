@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from dryd.api.instrument import Readings
+
 
 class Outcome(StrEnum):
     COMPLETED = "completed"
@@ -37,12 +39,13 @@ class Record(NamedTuple):
     setpoint_c: float | None
     temperature_c: float | None  # the control probe, calibrated
     other_probes_c: tuple[float | None, ...]
-    heater: float  # as applied since the previous tick
-    fan: float
-    vent: float
+    heater: float | None  # as applied since the previous tick
+    fan: float | None
+    vent: float | None
     tracking: bool  # counts toward the RMS error
     door_open: bool | None = None
     humidity: float | None = None
     load_counts: int | None = None
     mass_g: float | None = None
     moisture_db: float | None = None  # as estimated at the time
+    readings: Readings = {}  # noqa: RUF012

@@ -79,7 +79,7 @@ def _pack_hello(hello: Hello) -> bytes:
         *map(int, hello.firmware.split(".")),
         hello.boot_id,
         hello.reset_cause,
-        round(hello.hard_limit_c * 100),
+        round((hello.hard_limit_c or 0) * 100),
         hello.fitted,
         _count(hello.probes),
     ) + b"".join(_identifier(rom, _ROM.size) for rom in hello.probes)

@@ -77,8 +77,14 @@ def status_rows(status: Any) -> list[tuple[str, str]]:
         others = [_celsius(probe["temperature_c"], "no reading") for probe in status["probes"][1:]]
         air += f", setpoint {_celsius(status['setpoint_c'], 'none')}"
         rows.append(("Air", air + (f"; other probes {', '.join(others)}" if others else "")))
-        power = f"{status['heater']:.0%} ({status['heater'] * status['heater_w']:.0f} W)"
-        rows.append(("Heater", f"{power}, fan {status['fan']:.0%}, vent {status['vent']:.0%}"))
+        outputs = [
+            f"{name} {status[name]:.0%}" for name in ("fan", "vent") if status[name] is not None
+        ]
+        heater = status["heater"]
+        power = (
+            "unknown" if heater is None else f"{heater:.0%} ({heater * status['heater_w']:.0f} W)"
+        )
+        rows.append(("Heater", ", ".join([power, *outputs])))
     return rows + calls(status)
 
 
@@ -91,7 +97,8 @@ def summary_rows(run: Any) -> list[tuple[str, str]]:
     ]
     if run["rms_error_c"] is not None:
         rows.append(("Error", f"{run['rms_error_c']:.3f} °C RMS, over ramps and holds"))
-    rows.append(("Energy", f"{run['energy_mj']:.2f} MJ, for the heater alone, from its rating"))
+    if (energy_mj := run["energy_mj"]) is not None:
+        rows.append(("Energy", f"{energy_mj:.2f} MJ, for the heater alone, from its rating"))
     return [*rows, ("Run ID", run["run_id"])]
 
 

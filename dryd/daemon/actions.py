@@ -15,6 +15,7 @@ from dryd.daemon import calibration, start, status
 from dryd.daemon.idle_load_cell import measure_load_cell
 from dryd.daemon.service import Service
 from dryd.daemon.weigh_action import weigh
+from dryd.registry.recipes import read_recipe
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.tick.run import Run
 
@@ -81,7 +82,8 @@ async def _sync(service: Service) -> Json:
 @action
 async def _run(service: Service, text: str, source: str, controller: str | None = None) -> Json:
     async with service.busy:
-        await start.start_recipe(service, text, source, controller)
+        recipe = read_recipe(text, source, service.config.limit)
+        await start.start_recipe(service, recipe, source, controller)
     return status.status(service)
 
 

@@ -14,7 +14,7 @@ from dryd.storage.locks import LiveMark
 from dryd.storage.runs import Heading
 from dryd.storage.writer import LogWriter
 from dryd.tick.dryer import Dryer
-from dryd.tick.recovery import Break, host_boot_id
+from dryd.tick.recovery import Break
 from dryd.tick.run import Run
 
 T = TypeVar("T")
@@ -22,6 +22,10 @@ T = TypeVar("T")
 EVERY_S = 3.0
 IDLE_EVERY_S = 60.0
 COMMIT_TIMEOUT_S = 20.0
+
+
+def host_boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 
 
 class Journal:

@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 
-from dryd.api import Command, Fitted, Hello, Problem, Sample
+from dryd.api import Command, Fitted, Hello, Problem, Sample, Takes
 from dryd.api.units import format_duration
 from dryd.daemon.service import Service
+from dryd.tick import heater_state
 from dryd.tick.recovery import MAX_GAP_S
 
 RETRY_S = 0.5
@@ -26,6 +27,8 @@ class Link:
         self._speed = speed
         self._open = False
         self._lost_s = 0.0
+        self._timeout_s = max(service.config.link_timeout, service.dryer.device.silence_s)
+        self._receiving: asyncio.Future[Sequence[Hello | Sample]] | None = None
 
     async def run(self, until: Callable[[], bool] = lambda: False) -> None:
         """Leaves the device open, so that the caller can still turn the heater off."""
@@ -33,10 +36,13 @@ class Link:
         while not until():
             try:
                 if not self._open:
-                    async with asyncio.timeout(service.config.link_timeout):
+                    async with asyncio.timeout(self._timeout_s):
                         await service.device.open()
                     self._open = True
-                await self._answer(until)
+                try:
+                    await self._answer(until)
+                finally:
+                    await self._stop_receiving()
             except OSError as error:
                 self._open = False
                 await service.device.close()
@@ -51,11 +57,12 @@ class Link:
             # A foreground simulation cannot fall silent, so it is spared the timer.
             messages = await (service.device.receive() if service.foreground else self._receive())
             now_s = time.monotonic()
-            if command := self._tick(messages, now_s):
-                await service.device.send(command)
+            if command := self._tick(messages, service.clock()):
+                if service.dryer.device.takes is not Takes.NOTHING:
+                    await service.device.send(command)
                 answered_s = time.monotonic()
                 service.latency.add(answered_s - now_s)
-            elif now_s - answered_s > service.config.link_timeout and not service.foreground:
+            elif now_s - answered_s > self._timeout_s and not service.foreground:
                 raise OSError(self._silence())
             await service.keep_house(now_s)
             if now_s - yielded_s > YIELD_EVERY_S:
@@ -63,15 +70,27 @@ class Link:
                 yielded_s = time.monotonic()
 
     async def _receive(self) -> Sequence[Hello | Sample]:
-        try:
-            async with asyncio.timeout(POLL_S):
-                return await self._service.device.receive()
-        except TimeoutError:
+        """Return within POLL_S, without cutting short a device whose period is longer."""
+        receiving = self._receiving or asyncio.ensure_future(self._service.device.receive())
+        self._receiving = receiving
+        await asyncio.wait([receiving], timeout=POLL_S)
+        if not receiving.done():
             return ()
+        self._receiving = None
+        return receiving.result()
+
+    async def _stop_receiving(self) -> None:
+        receiving, self._receiving = self._receiving, None
+        if receiving:
+            receiving.cancel()
+            await asyncio.gather(receiving, return_exceptions=True)
 
     def _tick(self, messages: Sequence[Hello | Sample], now_s: float) -> Command | None:
         """Every sample of a backlog is logged, and only the newest is answered."""
         service, command = self._service, None
+        if not service.dryer.device.clock:  # nothing says when the older ones were taken
+            newest = [m for m in messages if isinstance(m, Sample)][-1:]
+            messages = [*(m for m in messages if isinstance(m, Hello)), *newest]
         for message in messages:
             if isinstance(message, Hello):
                 self._identify(message)
@@ -81,26 +100,26 @@ class Link:
                 service.link_problem = None
                 service.dryer.tell("cleared", "The board is connected.")
             with service.watchdog:
-                command = service.dryer.tick(message, now_s, time.time())
+                command = service.dryer.tick(message, now_s, time.time(), {})
         return command
 
     def _identify(self, hello: Hello) -> None:
         service, run = self._service, self._service.dryer.run
         simulated = Fitted.SIMULATED in hello.fitted
         expected = service.config.board or service.kept.get("board")
-        if expected not in (None, hello.chip_id):
+        if hello.chip_id and expected not in (None, hello.chip_id):
             raise WrongBoard(
                 f"board {hello.chip_id} answers, but this dryer's is {expected}. Check the port; "
                 f"if the board was replaced, put `board: {hello.chip_id}` in the config"
             )
         if run and run.heading.simulated != simulated:
             raise WrongBoard("this run began on another board: `dryd stop` ends it")
-        if not simulated and service.kept.get("board") != hello.chip_id:
+        if hello.chip_id and not simulated and service.kept.get("board") != hello.chip_id:
             service.kept["board"] = hello.chip_id
             service.journal.writer.put({}, {"board": hello.chip_id})
 
     def _silence(self) -> str:
-        text = f"no sample came for {format_duration(self._service.config.link_timeout)}"
+        text = f"no sample came for {format_duration(self._timeout_s)}"
         if self._service.device.dropped().get("version"):
             return f"{text}, and its firmware speaks another protocol version: flash it again"
         return f"{text}: check its power and cable, or run `dryd doctor`"
@@ -111,7 +130,8 @@ class Link:
         dryer.hello = dryer.command = None
         code = "wrong_board" if isinstance(error, WrongBoard) else "link_lost"
         detail = str(error).rstrip(".") or "it does not answer"
-        problem = Problem(code, f"No link to the board, so the heater is off: {detail}.")
+        heater = heater_state.when_out_of_reach(dryer.device)
+        problem = Problem(code, f"No link to the board, so {heater}: {detail}.")
         earlier, service.link_problem = service.link_problem, problem
         if earlier is None or earlier.code != code:
             dryer.tell("alarm", problem.message)

@@ -1,10 +1,11 @@
 """Picks up where the daemon before this one left off."""
 
 import math
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from dryd.api import BadInput, Failed, Json, Outcome, Problem, ThermalModel
+from dryd.api import BOARD, BadInput, Failed, Json, Outcome, Problem, ThermalModel
 from dryd.config import ProbeConfig
+from dryd.daemon.journal import host_boot_id
 from dryd.daemon.service import Service
 from dryd.daemon.watchdog import culprit
 from dryd.registry.recipes import read_recipe
@@ -15,7 +16,7 @@ from dryd.storage.writer import Pending
 from dryd.tick import assembly
 from dryd.tick.guards import HUNG, PLUGIN_ERRORS, describe, plugin_fault
 from dryd.tick.recipe_program import RecipeProgram
-from dryd.tick.recovery import Break, host_boot_id
+from dryd.tick.recovery import Break
 from dryd.tick.run import Run, Tally
 
 REPLAYED_TICKS = 20_000
@@ -52,7 +53,7 @@ def _restore_dryer(service: Service, state: Json) -> None:
         service.dryer.restore(state)
     except (TypeError, LookupError, ValueError):
         # Another version's checkpoint. Its timers can be done without, but not its fault.
-        service.dryer.supervisor = Supervisor(None, service.config.limit)
+        service.dryer.supervisor = Supervisor(None, service.config.limit, service.dryer.device)
         if fault := state["supervisor"]["fault"]:
             service.dryer.supervisor.trip(Problem(fault["code"], fault["message"]))
 
@@ -73,9 +74,9 @@ def _restore_run(service: Service, stored: StoredRun, state: Json, hung: str | N
         return
     rebooted = ending.host_restarted or state["host_boot"] != host_boot_id()
     dryer.run, dryer.restart = run, replace(ending, host_restarted=rebooted)
-    dryer.run_probes = tuple(map(ProbeConfig.model_validate, stored.setup["probes"]))
+    dryer.run_probes = tuple(ProbeConfig.model_construct(**p) for p in stored.setup["probes"])
     run.tally.crashes += ending.crashed and not run.tally.waiting_for
-    dryer.supervisor.use_model(ThermalModel(**stored.setup["model"]))
+    dryer.supervisor.use_model(stored.setup["model"] and ThermalModel(**stored.setup["model"]))
     service.journal.follow(run)
     # A stop or a fault removes the mark even when a full disk keeps it out of the log.
     if ending.crashed and not LiveMark(service.folder, stored.heading.run_id).was_left():
@@ -83,20 +84,22 @@ def _restore_run(service: Service, stored: StoredRun, state: Json, hung: str | N
 
 
 def _rebuild(service: Service, stored: StoredRun, state: Json, hung: str | None) -> Run:
-    setup = stored.setup
+    setup, device = stored.setup, service.dryer.device
+    if setup.get("capabilities", asdict(BOARD)) != asdict(device):
+        raise Failed("it began on another kind of device")
     recipe = read_recipe(setup["recipe"], setup["source"], service.config.limit)
-    program = assembly.assemble(recipe, setup, resuming=True)
+    program = assembly.assemble(recipe, setup, device, resuming=True)
     program.restore(state["program"])
     if problem := state["program"]["estimator_off"]:
         program.estimator.problem = Problem(**problem)
     if problem or hung == "estimator":
         program.estimator.switch_off(HUNG)
-    elif hung == "controller":
+    elif hung == "controller" and program.controller:
         service.dryer.supervisor.trip(plugin_fault("controller", program.controller.name, HUNG))
     elif hung == "step":
         service.dryer.supervisor.trip(program.step_fault(HUNG).problem)
     _replay(program, stored)
-    run = Run(stored.key, stored.heading, program, setup["heater_w"])
+    run = Run(stored.key, stored.heading, program, setup["heater_w"], device)
     run.tally = Tally(**state["tally"])
     return run
 
@@ -110,5 +113,6 @@ def _replay(program: RecipeProgram, stored: StoredRun) -> None:
         for time_s, *row in zip(*(ticks[name].tolist() for name in columns), strict=True):
             if time_s > loaded_s:
                 values: Json = [None if math.isnan(value) else value for value in row]
+                values.append({})
                 program.estimator.observe(program.observation(time_s - loaded_s, *values))
     program.add_entries(stored.entries())

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from dryd import paths
-from dryd.api import DevicePlugin, Failed, Options
-from dryd.config import Config, read_config
+from dryd.api import Failed
+from dryd.config import ChosenDevice, Config, chosen_device, read_config
 from dryd.daemon.control_socket import control_socket
 from dryd.daemon.link import Link
 from dryd.daemon.restart import restore
@@ -24,26 +24,21 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 def new_service(
-    name: str,
-    config: Config,
-    folder: Path,
-    plugin: DevicePlugin[Any],
-    options: Options,
-    foreground: bool = False,
+    name: str, config: Config, folder: Path, device: ChosenDevice, foreground: bool = False
 ) -> Service:
-    service = Service(name, config, folder, plugin.build(options), foreground)
+    plugin, options = device.plugin, device.options
+    service = Service(name, config, folder, plugin.build(options), device.capabilities, foreground)
     service.device_setup = {"name": plugin.name, "options": options.model_dump(mode="json")}
     return service
 
 
 async def serve(name: str, config_file: Path, frontend: Frontend) -> None:
     config, document = read_config(config_file)
-    plugin = installed().devices[config.device.name]
-    options = document.plugin_options(plugin.options, "device")
+    device = chosen_device(config, document)
     folder = paths.dryer_dir(name)
     try:
         with only_daemon(folder):
-            service = new_service(name, config, folder, plugin, options)
+            service = new_service(name, config, folder, device)
             service.systemd = Systemd.from_environment()
             for failure in installed().failures:
                 service.log.warning("plugin_not_loaded", **vars(failure))

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dryd.api import Device, Failed, Fitted, Json, Problem
+from dryd.api import BOARD, Capabilities, Device, Failed, Fitted, Json, Problem, Takes
 from dryd.config import Config
 from dryd.daemon.journal import Journal
 from dryd.daemon.latency import Latency
@@ -17,6 +17,7 @@ from dryd.daemon.notifier import Notifier
 from dryd.daemon.systemd import Systemd
 from dryd.daemon.watchdog import Watchdog
 from dryd.daemon.worker import Worker
+from dryd.tick import heater_state
 from dryd.tick.dryer import Dryer
 from dryd.tick.guards import PLUGIN_ERRORS
 from dryd.tick.program import Program
@@ -33,8 +34,17 @@ class Service:
     """With `foreground`, it serves one simulated run: it keeps no state, and waits for its jobs."""
 
     def __init__(
-        self, name: str, config: Config, folder: Path, device: Device, foreground: bool = False
+        self,
+        name: str,
+        config: Config,
+        folder: Path,
+        device: Device,
+        capabilities: Capabilities = BOARD,
+        foreground: bool = False,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        """`clock` times the samples of a device that has none, and the age of every reading."""
+        self.clock = clock
         self.name = name
         self.config = config
         self.folder = folder
@@ -42,7 +52,7 @@ class Service:
         self.foreground = foreground
         self.device_setup: Json = None  # the plugin's name and options, for the run log
         self.kept: dict[str, Json] = {}  # the board's identity and the load cell's calibration
-        self.dryer = Dryer(config)
+        self.dryer = Dryer(config, capabilities)
         self.journal = Journal(folder, self.dryer, keeps_state=not foreground)
         self.notifier = Notifier(name, config)
         self.watchdog = Watchdog()
@@ -72,8 +82,8 @@ class Service:
     @property
     def connected(self) -> bool:
         """Whether the last sample is recent enough to be shown as the present."""
-        silent_s = time.monotonic() - self.dryer.heard.monotonic_s
-        fresh = silent_s < max(self.config.link_timeout - 2, 3)
+        silent_s = self.clock() - self.dryer.heard.monotonic_s
+        fresh = silent_s < max(self.config.link_timeout - 2, self.dryer.device.silence_s)
         return self.dryer.sample is not None and self.link_problem is None and fresh
 
     @property
@@ -149,14 +159,15 @@ class Service:
             self._job = None
 
     async def heater_off(self) -> None:
-        if command := self.dryer.heater_off():
+        if self.dryer.device.takes is not Takes.NOTHING and (command := self.dryer.heater_off()):
             with suppress(OSError):  # then the last command expires by itself
                 await self.device.send(command)
 
     async def close(self) -> None:
         await self.heater_off()
         if self.dryer.run:
-            self.dryer.tell("shutdown", "dryd was told to stop, and turned the heater off.")
+            heater = heater_state.when_told_to_stop(self.dryer.device)
+            self.dryer.tell("shutdown", f"{heater}, because dryd was told to stop.")
             self.publish()
         self.abandon_job()
         self._worker.close()

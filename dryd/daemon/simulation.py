@@ -10,22 +10,22 @@ from pydantic import ValidationError
 
 from dryd import paths
 from dryd.api import BadInput, Json, Outcome
-from dryd.config import Config, DeviceChoice
+from dryd.config import ChosenDevice, Config, DeviceChoice
 from dryd.daemon.link import Link
 from dryd.daemon.serve import STOP_SIGNALS, new_service
 from dryd.daemon.service import Service
 from dryd.daemon.status import status
+from dryd.recipe import Recipe
 from dryd.registry import installed
-from dryd.registry.recipes import read_recipe
 from dryd.tick.run import Run
 
 CONFIG = Config(device=DeviceChoice(name="simulator"), air_speed=4.0)
 SHOW_EVERY_S = 0.2
 
 
-def batch_options(text: str, source: str) -> dict[str, float]:
+def batch_options(recipe: Recipe) -> dict[str, float]:
     """The simulated dryer's options that put a recipe's product on its tray."""
-    product = vars(read_recipe(text, source, CONFIG.limit).product)
+    product = vars(recipe.product)
     return {key: value for key, value in product.items() if key != "name" and value is not None}
 
 
@@ -45,7 +45,7 @@ async def simulate(
         cause = first["msg"].removeprefix("Value error, ")
         where = "".join(f"{part}: " for part in first["loc"][:1])
         raise BadInput(f"the simulated dryer: {where}{cause}") from None
-    service = new_service(paths.SIMULATED, CONFIG, folder, plugin, options, True)
+    service = new_service(paths.SIMULATED, CONFIG, folder, ChosenDevice(plugin, options), True)
     service.on_news = on_news
     speed = math.inf if options.speed == "max" else options.speed
     dryer, link = service.dryer, Link(service, speed)

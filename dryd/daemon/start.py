@@ -5,15 +5,15 @@ from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 
-from dryd.api import BadInput, Failed, Fitted, Json, PastCurve, Product, ThermalModel
+from dryd.api import BadInput, Failed, Fitted, Json, PastCurve, Product, Takes, ThermalModel
 from dryd.api.board import LOWEST_HEATING_FAN
 from dryd.daemon import calibration
 from dryd.daemon.service import Service
-from dryd.recipe import Choice, advice
+from dryd.recipe import Choice, Recipe, advice
 from dryd.registry import controllers, installed
-from dryd.registry.recipes import read_recipe
 from dryd.storage.run_curves import earlier_curves
 from dryd.storage.runs import Heading, new_heading
+from dryd.thermal.store import save_model
 from dryd.tick import assembly
 from dryd.tick.autotune_program import AutotuneProgram
 from dryd.tick.program import Program
@@ -44,6 +44,14 @@ def require_idle(service: Service) -> None:
 def _require_ready(service: Service) -> None:
     require_idle(service)
     require_no_fault(service)
+    device = service.dryer.device
+    if device.takes is Takes.NOTHING:
+        return
+    if device.heat_ends_after_s is None and not service.config.device.stays_hot:
+        raise Failed(
+            "this dryer stays hot if dryd, its computer or the link to it fails. Give it a "
+            "thermal cut-out of its own, then put `stays_hot: accepted` in the config's `device`"
+        )
     if service.dryer.probes_c[0] is None:
         raise Failed("the control probe gives no reading: `dryd doctor` says what to check")
 
@@ -63,11 +71,13 @@ async def _past(service: Service, product: Product) -> list[PastCurve]:
         return []
 
 
-async def start_recipe(service: Service, text: str, source: str, controller: str | None) -> Run:
+async def start_recipe(
+    service: Service, recipe: Recipe, source: str, controller: str | None
+) -> Run:
     _require_ready(service)
     plugins, config, hello = installed(), service.config, service.dryer.hello
-    recipe = read_recipe(text, source, config.limit)
-    model = calibration.thermal_model(service)
+    device = service.dryer.device
+    control, model = await _tuned_control(service, recipe, controller)
     has_cell = hello is not None and Fitted.LOAD_CELL in hello.fitted
     scale = calibration.scale_calibration(service) if has_cell else None
     if recipe.needs_moisture and has_cell and not scale and not recipe.weighing.every_s:
@@ -75,31 +85,25 @@ async def start_recipe(service: Service, text: str, source: str, controller: str
             "this recipe ends on the product's mass, but the load cell has not been calibrated: "
             "run `dryd scale`, or give the recipe a `weighing:` section"
         )
-    control = assembly.choose(
-        plugins.controllers, recipe.controller, controller, assembly.DEFAULT_CONTROLLER
-    )
     estimator = assembly.choose(
         plugins.estimators, recipe.estimator, None, assembly.DEFAULT_ESTIMATOR
     )
-    tuning = (plugins.controllers[control.name], control.options, model)
-    if not controllers.is_tuned(*tuning):
-        model = await service.in_child(partial(tune_by_name, control, model))
     setup = {
-        "recipe": text,
+        "recipe": recipe.text,
         "source": source,
         "product": asdict(recipe.product),
         "target_db": recipe.target_db,
         "samples": recipe.weighing.samples,
-        "model": asdict(model),
-        "controller": _described(control, plugins.controllers.sources),
+        "model": model and asdict(model),
+        "controller": control and _described(control, plugins.controllers.sources),
         "estimator": _described(estimator, plugins.estimators.sources),
         "steps": {kind: plugins.steps.sources[kind] for kind in {s.kind for s in recipe.steps}},
         "past": [asdict(curve) for curve in await _past(service, recipe.product)],
         "scale": scale and asdict(scale),
         "confirms_itself": service.simulated and config.simulated_operator,
     } | _common_setup(service)
-    program = assembly.assemble(recipe, setup)
-    program.advice = advice(recipe, model)
+    program = assembly.assemble(recipe, setup, device)
+    program.advice = advice(recipe, model, device)
     if recipe.needs_moisture and not scale:
         text = "No load cell is in use: enter masses with `dryd weigh`, or steps will time out."
         program.advice.append(text)
@@ -109,13 +113,33 @@ async def start_recipe(service: Service, text: str, source: str, controller: str
     return await _begin(service, heading, setup, program, model)
 
 
-def tune_by_name(choice: Choice, model: ThermalModel) -> ThermalModel:
-    return controllers.tune(installed().controllers[choice.name], choice.options, model)
+async def _tuned_control(
+    service: Service, recipe: Recipe, name: str | None
+) -> tuple[Choice | None, ThermalModel | None]:
+    """Only a device that takes power needs a controller and a model."""
+    device, kind = service.dryer.device, installed().controllers
+    if device.takes is not Takes.POWER:
+        if name:
+            raise BadInput(
+                "this dryer's heater is not under dryd's control: leave out --controller"
+            )
+        return None, None
+    model = calibration.thermal_model(service)
+    control = assembly.choose(kind, recipe.controller, name, assembly.DEFAULT_CONTROLLER)
+    if not controllers.is_tuned(kind[control.name], control.options, model, device.period_s):
+        model = await service.in_child(partial(tune_by_name, control, model, device.period_s))
+    return control, model
+
+
+def tune_by_name(choice: Choice, model: ThermalModel, period_s: float) -> ThermalModel:
+    return controllers.tune(installed().controllers[choice.name], choice.options, model, period_s)
 
 
 async def start_autotune(service: Service, ceiling_c: float | None, fan: float, vent: float) -> Run:
+    device, limit_c = service.dryer.device, service.config.limit
+    if device.takes is not Takes.POWER:
+        raise BadInput("this dryer's heater is not under dryd's control, so it needs no autotune")
     _require_ready(service)
-    limit_c = service.config.limit
     if ceiling_c is None:
         ceiling_c = min(AUTOTUNE_CEILING_C, limit_c)
     if ceiling_c > limit_c:
@@ -124,7 +148,12 @@ async def start_autotune(service: Service, ceiling_c: float | None, fan: float, 
         )
     if not LOWEST_HEATING_FAN <= fan <= 1 or not 0 <= vent <= 1:
         raise BadInput("autotune needs the fan at 30 to 100 %, and the vent at 0 to 100 %")
-    program = AutotuneProgram(ceiling_c, fan, vent, calibration.model_file(service))
+    for name, setting, driven in (("fan", fan, device.fan), ("vent", vent, device.vent)):
+        if setting < 1 and not driven:
+            raise BadInput(f"dryd does not drive this dryer's {name}: leave out --{name}")
+    path = calibration.model_file(service)
+    store = partial(save_model, path=path) if path else None
+    program = AutotuneProgram(ceiling_c, fan, vent, device.period_s, store)
     setup = _common_setup(service) | {"ceiling_c": ceiling_c}
     heading = new_heading(service.name, "autotune", "Autotune", None, service.simulated)
     return await _begin(service, heading, setup, program, None)
@@ -137,6 +166,7 @@ def _common_setup(service: Service) -> dict[str, Json]:
         "limit_c": config.limit,
         "air_speed_m_s": config.air_speed,
         "device": service.device_setup,
+        "capabilities": asdict(dryer.device),
         "board": dryer.hello and asdict(dryer.hello),
         "probes": [probe.model_dump() for probe in dryer.probes.all] if dryer.probes else [],
         "versions": {"python": platform.python_version()}
@@ -149,7 +179,7 @@ async def _begin(
 ) -> Run:
     _require_ready(service)  # again, as tuning may have taken a while
     key = await service.journal.open_run(heading, setup)
-    run = Run(key, heading, program, service.config.heater)
+    run = Run(key, heading, program, service.config.heater, service.dryer.device)
     service.abandon_job()
     service.journal.follow(run)
     service.dryer.begin(run, model)

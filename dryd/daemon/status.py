@@ -11,7 +11,7 @@ STATES = ("connecting", "idle", "running", "paused", "waiting", "suspended", "fa
 
 def status(service: Service) -> dict[str, Json]:
     """Readings are None unless they are of the present."""
-    dryer, connected = service.dryer, service.connected
+    dryer, device, connected = service.dryer, service.dryer.device, service.connected
     sample = dryer.sample if connected else None
     readings = dryer.probes_c if sample else (None,) * len(dryer.probes_c)
     fault = dryer.supervisor.fault
@@ -28,10 +28,10 @@ def status(service: Service) -> dict[str, Json]:
         "alarms": [asdict(alarm) for alarm in service.alarms],
         "temperature_c": readings[0],
         "setpoint_c": dryer.setpoint_c if sample else None,
-        "heater": sample and sample.heater,
+        "heater": sample.heater if sample and device.reports_heater else None,
         "heater_w": service.config.heater,
-        "fan": sample and sample.fan,
-        "vent": sample and sample.vent,
+        "fan": sample.fan if sample and device.fan else None,
+        "vent": sample.vent if sample and device.vent else None,
         "probes": [
             {"name": probe.name, "rom": probe.rom, "temperature_c": reading_c}
             for probe, reading_c in zip(
@@ -50,7 +50,11 @@ def status(service: Service) -> dict[str, Json]:
 
 def _summary(run: Run) -> dict[str, Json]:
     """The keys of `dryd runs`, and an autotune's model."""
-    return vars(run.heading) | vars(run.totals()) | run.program.result()
+    summary = vars(run.heading) | vars(run.totals())
+    if run.heading.kind == "autotune":
+        model = run.program.measured_model
+        summary["model"] = model and {k: v for k, v in asdict(model).items() if k != "tunings"}
+    return summary
 
 
 def _run_status(run: Run, live: bool) -> dict[str, Json]:
@@ -58,7 +62,7 @@ def _run_status(run: Run, live: bool) -> dict[str, Json]:
     live = live and not run.tally.waiting_for
     return {
         **_summary(run),
-        **program.status(),
+        **asdict(program.status()),
         "waiting_for": run.tally.waiting_for,
         "step": program.step,
         "tracking": live and program.tracking,

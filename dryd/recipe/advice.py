@@ -1,9 +1,9 @@
 """What is allowed in a recipe, but may not turn out as its author expects."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from dryd.api import ThermalModel
+from dryd.api import BOARD, Capabilities, Takes, ThermalModel
 from dryd.api.units import format_duration, format_moisture
 from dryd.recipe.model import Recipe, RecipeStep
 
@@ -11,13 +11,18 @@ FAR = 0.2  # from the fan or vent setting at which the dryer was tuned
 OFTEN_OPEN = 0.1  # of the time
 
 
-def advice(recipe: Recipe, model: ThermalModel | None = None) -> list[str]:
+def advice(
+    recipe: Recipe, model: ThermalModel | None = None, device: Capabilities = BOARD
+) -> list[str]:
     """Each kind of remark is made once, for the first step that it fits."""
     remarks: dict[str, str] = {}
-    if model:
-        for step in {id(step): step for step in recipe.steps}.values():
-            for kind, text in _step_advice(step, model):
-                remarks.setdefault(kind, f"Line {step.line}: {text}")
+    if device.takes is Takes.NOTHING:
+        remarks["device"] = "dryd only watches this dryer: set each temperature on it yourself."
+    elif device.heat_ends_after_s is None:
+        remarks["device"] = "This dryer stays hot if dryd, its computer or the link to it fails."
+    for step in {id(step): step for step in recipe.steps}.values():
+        for kind, text in chain(_device_advice(step, device), _model_advice(step, model)):
+            remarks.setdefault(kind, f"Line {step.line}: {text}")
     if (target_db := recipe.target_db) and target_db > 1:
         remarks["wet"] = (
             f"The product will still be wet: {target_db:.4g} db is {format_moisture(target_db)}. "
@@ -30,7 +35,9 @@ def advice(recipe: Recipe, model: ThermalModel | None = None) -> list[str]:
             f"{format_duration(plan.every_s)}, the air will average several degrees under its "
             "setpoint. Kinetics use the measured temperature; report that one."
         )
-    if plan.pause_every_s:
+    if plan.pause_every_s and not device.fan:
+        remarks["pause"] = "dryd does not drive this dryer's fan, so it makes no weighing pause."
+    elif plan.pause_every_s:
         remarks["pause"] = (
             "Each weighing pause turns the heater off for about 20 s, which cools the air by "
             "several degrees and counts in the run's error."
@@ -38,8 +45,16 @@ def advice(recipe: Recipe, model: ThermalModel | None = None) -> list[str]:
     return list(remarks.values())
 
 
-def _step_advice(step: RecipeStep, model: ThermalModel) -> Iterator[tuple[str, str]]:
-    if step.plan.hottest_c is None:
+def _device_advice(step: RecipeStep, device: Capabilities) -> Iterator[tuple[str, str]]:
+    for name, setting, driven in (("fan", step.fan, device.fan), ("vent", step.vent, device.vent)):
+        if setting < 1 and not driven:
+            yield name, f"dryd does not drive this dryer's {name}, so {setting:.0%} has no effect."
+    if step.plan.duration_s and step.plan.duration_s < device.period_s:
+        yield "brief", f"this step is shorter than the {device.period_s:g} s between two samples."
+
+
+def _model_advice(step: RecipeStep, model: ThermalModel | None) -> Iterator[tuple[str, str]]:
+    if model is None or step.plan.hottest_c is None:
         return
     for name, setting, tuned in (("fan", step.fan, model.fan), ("vent", step.vent, model.vent)):
         if abs(setting - tuned) > FAR + 1e-9:

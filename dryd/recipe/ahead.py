@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.api import PERIOD_S, PREVIEW_PERIODS, Outlook, StepPlan
+from dryd.api import PREVIEW_PERIODS, Outlook, StepPlan
 from dryd.recipe.model import RecipeStep
 
 Knot = tuple[float, float | None]
@@ -27,13 +27,13 @@ def _knots(plan: StepPlan, start_s: float, length_s: float | None) -> list[Knot]
 
 
 def preview(
-    steps: Sequence[RecipeStep], index: int, plan: StepPlan, elapsed_s: float
+    steps: Sequence[RecipeStep], index: int, plan: StepPlan, elapsed_s: float, period_s: float
 ) -> NDArray[np.float64]:
     """Twice a controller's preview, so that it can be sliced for many ticks.
 
     The last setpoint holds before a step that turns the heater off, and through one of open length.
     """
-    times_s = np.arange(2 * PREVIEW_PERIODS) * PERIOD_S
+    times_s = np.arange(2 * PREVIEW_PERIODS) * period_s
     knots: list[Knot] = []
     start_s = -elapsed_s
     for each in _plans(steps, index, plan):

@@ -23,12 +23,12 @@ from dryd.api import (
     StepOutput,
     StepSetup,
 )
+from dryd.api.board import COOLED_C
 from dryd.durations import format_duration
 from dryd.recipe import ahead
 from dryd.recipe.model import COOLING_LIMIT_S, Recipe
 
 PAUSE_LIMIT_S = 3600.0
-COOLED_C = 40.0
 MOST_STEPS_A_TICK = 10
 
 
@@ -61,11 +61,12 @@ class Place:
 
 
 class Engine:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, period_s: float = PERIOD_S) -> None:
         self.place = Place(loaded=not any(step.plan.starts_drying for step in recipe.steps))
         self.ended: tuple[Outcome, str] | None = None
         self.news: list[tuple[str, str]] = []  # kind and text of events; the caller empties it
         self._steps = recipe.steps
+        self._period_s = period_s
         self._time_left = ahead.TimeLeft(recipe.steps)
         self._build()
 
@@ -148,7 +149,7 @@ class Engine:
             self.news.append(("loaded", "The product is in: drying time starts now."))
         # A fixed length that is no whole number of ticks must not add up over many steps.
         over_s = place.elapsed_s - (plan.duration_s or np.inf)
-        place.elapsed_s = over_s if 0 < over_s < PERIOD_S else 0.0
+        place.elapsed_s = over_s if 0 < over_s < self._period_s else 0.0
         place.skips += place.skipped
         place.entered = place.skipped = place.tracking = False
         place.previous_c, place.prompt = place.setpoint_c, None
@@ -172,11 +173,13 @@ class Engine:
         if place.paused_s is None:
             if (
                 self._preview is None
-                or place.elapsed_s - self._preview[0] >= PREVIEW_PERIODS * PERIOD_S
+                or place.elapsed_s - self._preview[0] >= PREVIEW_PERIODS * self._period_s
             ):
-                planned_c = ahead.preview(self._steps, place.index, self._plan, place.elapsed_s)
+                planned_c = ahead.preview(
+                    self._steps, place.index, self._plan, place.elapsed_s, self._period_s
+                )
                 self._preview = (place.elapsed_s, planned_c)
-            first = round((place.elapsed_s - self._preview[0]) / PERIOD_S)
+            first = round((place.elapsed_s - self._preview[0]) / self._period_s)
             planned_c = self._preview[1][first : first + PREVIEW_PERIODS]
             if abs(planned_c.item(0) - (place.setpoint_c or 0.0)) < 0.1:
                 return planned_c

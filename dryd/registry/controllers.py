@@ -40,11 +40,11 @@ def tune(
     return replace(model, tunings={**model.tunings, key: tuning})
 
 
-def tune_all(model: ThermalModel) -> ThermalModel:
+def tune_all(model: ThermalModel, period_s: float = PERIOD_S) -> ThermalModel:
     """Tune every installed controller that needs no options."""
     for plugin in installed().controllers.plugins.values():
         if not any(field.is_required() for field in plugin.options.model_fields.values()):
-            model = tune(plugin, plugin.options(), model)
+            model = tune(plugin, plugin.options(), model, period_s)
     return model
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dryd.api import PERIOD_S, BoardFault, Inhibit, Problem, Sample
+from dryd.api import BoardFault, Capabilities, Inhibit, Problem, Sample
 
 NO_AIRFLOW_S = 30.0  # a fan spins up well within this
 CONTACTOR_S = 5.0
@@ -29,16 +29,19 @@ class BoardWatch:
     not_closed_s: float = 0.0
     grace_s: float = 0.0  # after a reset, for the board to hear of it
 
-    def observe(self, sample: Sample, heating: bool) -> Problem | None:
-        self.grace_s = max(self.grace_s - PERIOD_S, 0.0)
+    def observe(
+        self, sample: Sample, heating: bool, device: Capabilities, step_s: float
+    ) -> Problem | None:
+        self.grace_s = max(self.grace_s - step_s, 0.0)
         if sample.faults and not self.grace_s:
             return STUCK if BoardFault.CONTACTOR_STUCK in sample.faults else TOO_HOT
 
         inhibits = int(sample.inhibits)
-        if not inhibits & _WEIGHING:
+        if (device.fan or device.airflow_switch) and not inhibits & _WEIGHING:
             # Counted down, not cleared, so that a fluttering switch is caught too.
+            weight_s = min(step_s, NO_AIRFLOW_S / 2)  # one sample may have caught it starting
             starved = heating and inhibits & _NO_AIR
-            self.no_air_s = max(self.no_air_s + (PERIOD_S if starved else -PERIOD_S / 2), 0.0)
+            self.no_air_s = max(self.no_air_s + (weight_s if starved else -weight_s / 2), 0.0)
         if self.no_air_s >= NO_AIRFLOW_S:
             return Problem(
                 "no_airflow",
@@ -47,8 +50,10 @@ class BoardWatch:
                 "air inlet and the airflow switch.",
             )
 
-        if sample.contactor:
-            self.not_closed_s = 0.0 if sample.contactor_closed else self.not_closed_s + PERIOD_S
+        if device.contactor and sample.contactor:
+            # One sample may have caught it closing, however slow the device.
+            open_s = self.not_closed_s + min(step_s, CONTACTOR_S / 2)
+            self.not_closed_s = 0.0 if sample.contactor_closed else open_s
         if self.not_closed_s >= CONTACTOR_S:
             return Problem(
                 "contactor_open",

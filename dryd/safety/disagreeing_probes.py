@@ -6,7 +6,7 @@ or the exhaust, and neither does one that is still cooling after the air has.
 
 from dataclasses import dataclass
 
-from dryd.api import PERIOD_S, Problem
+from dryd.api import Problem
 
 APART_C = 6.0
 APART_S = 150.0  # longer than a door stays open
@@ -22,16 +22,18 @@ class DisagreeingProbes:
     start_c: float = 0.0  # the other probe, when the wait began
     warming: bool = False  # the air may be getting hotter than the control probe says
 
-    def observe(self, control_c: float, other_c: float, setpoint_c: float | None) -> Problem | None:
+    def observe(
+        self, control_c: float, other_c: float, setpoint_c: float | None, step_s: float
+    ) -> Problem | None:
         apart = other_c - control_c > APART_C
         if not apart or not self.apart_s or other_c < self.start_c - MOVED_C:
-            self.apart_s, self.over_s, self.start_c = PERIOD_S if apart else 0.0, 0.0, other_c
+            self.apart_s, self.over_s, self.start_c = step_s if apart else 0.0, 0.0, other_c
             self.warming = False
             return None
-        self.apart_s += PERIOD_S
+        self.apart_s += step_s
         self.warming = other_c > self.start_c + MOVED_C
         if self.warming and setpoint_c is not None and other_c > setpoint_c + OVER_C:
-            self.over_s += PERIOD_S
+            self.over_s += step_s
         if self.apart_s < APART_S and self.over_s < OVER_S:
             return None
         return Problem(

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
-from dryd.api import BadInput, Json, Problem, Sample, ThermalModel
+from dryd.api import BOARD, BadInput, Capabilities, Json, Problem, Sample, Takes, ThermalModel
+from dryd.api.board import COOLED_C
 from dryd.safety.board_watch import RESET_GRACE_S, STUCK, BoardWatch, contactor_stuck
 from dryd.safety.disagreeing_probes import DisagreeingProbes
 from dryd.safety.lost_probe import LostProbe
 from dryd.safety.model_watch import ModelWatch
 from dryd.safety.over_temperature import RESET_MARGIN_C, ceiling_c, over_temperature
+from dryd.safety.sample_pace import SamplePace
 from dryd.safety.verdict import Demand, Verdict
 
-__all__ = ["COOL_C", "Demand", "Supervisor", "Verdict"]
+__all__ = ["Demand", "Supervisor", "Verdict"]
 
-COOL_C = 40.0
 IDLE = Demand(0.0, 0.0, 1.0, None, heating=False)
 SPARE_LOST = Problem(
     "spare_probe_lost",
@@ -27,9 +28,15 @@ SPARE_LOST = Problem(
 class Supervisor:
     """Call `observe` for every sample, then `judge` for each one that gets a command."""
 
-    def __init__(self, model: ThermalModel | None, limit_c: float) -> None:
+    def __init__(
+        self, model: ThermalModel | None, limit_c: float, device: Capabilities = BOARD
+    ) -> None:
         self.fault: Problem | None = None
         self._limit_c = limit_c
+        self._device = device
+        self._time_s: float | None = None
+        self._pace = SamplePace(device.period_s)
+        self._expects_probe = device.takes is not Takes.NOTHING
         self._sample: Sample | None = None
         self._demand = IDLE
         self._temperature_c: float | None = None
@@ -42,8 +49,8 @@ class Supervisor:
         self.use_model(model)
 
     def use_model(self, model: ThermalModel | None) -> None:
-        """With None, only the rules that need no model are left."""
-        self._watch.use_model(model)
+        """With None, or a device that takes no power, only the model-free rules are left."""
+        self._watch.use_model(model if self._device.takes is Takes.POWER else None)
 
     def begin_run(self) -> None:
         """Nothing learned from the last batch carries over."""
@@ -59,6 +66,7 @@ class Supervisor:
         present = (
             self._probe.problem(),
             SPARE_LOST if self._spares.lost else None,
+            self._pace.problem,
             self._watch.alarm,
         )
         return tuple(filter(None, present))
@@ -72,8 +80,10 @@ class Supervisor:
         others_c = [value for value in probes_c[1:] if value is not None]
         valid_c = others_c if reading_c is None else [reading_c, *others_c]
         self._hottest_c = max(valid_c) if valid_c else None
-        self._probe.observe(reading_c is not None)
-        self._spares.observe(len(others_c) >= len(probes_c) - 1)
+        step_s = self._step_s(time_s)
+        self._expects_probe |= reading_c is not None  # a dryer that is only watched may have none
+        self._probe.observe(reading_c is not None or not self._expects_probe, step_s)
+        self._spares.observe(len(others_c) >= len(probes_c) - 1, step_s)
         if reading_c is not None or not self._probe.riding:
             self._temperature_c = reading_c
         elif self._temperature_c is not None:
@@ -81,11 +91,14 @@ class Supervisor:
 
         if self._hottest_c is not None:
             self.trip(over_temperature(self._hottest_c, self._limit_c))
-        self.trip(self._board.observe(sample, demand.heating))
-        if demand.heating:
+        self.trip(self._board.observe(sample, demand.heating, self._device, step_s))
+        if demand.heating and self._device.takes is Takes.POWER:
+            self.trip(self._pace.problem)
+        # Where dryd drives nothing, a fault over a probe would only end the log.
+        if demand.heating and self._device.takes is not Takes.NOTHING:
             self.trip(self._probe.problem())
             if reading_c is not None and others_c:
-                self.trip(self._pair.observe(reading_c, max(others_c), demand.setpoint_c))
+                self.trip(self._pair.observe(reading_c, max(others_c), demand.setpoint_c, step_s))
         if self._temperature_c is not None:
             self.trip(
                 self._watch.observe(
@@ -99,17 +112,31 @@ class Supervisor:
             )
         return self._temperature_c
 
+    def _step_s(self, time_s: float) -> float:
+        """What this sample adds to a timer. Nothing was seen in a gap, so that is one period."""
+        last_s, self._time_s = self._time_s, time_s
+        if last_s is None:
+            return self._device.period_s
+        interval_s = time_s - last_s
+        self._pace.observe(interval_s)
+        return interval_s if 0 < interval_s <= self._device.gap_s else self._device.period_s
+
     def judge(self, demand: Demand) -> Verdict:
         self.trip(_bad_demand(demand))
         ceiling = ceiling_c(self._limit_c)
         if self.fault:
             self._demand = IDLE
-            cool = self._hottest_c is not None and self._hottest_c <= COOL_C
+            cool = self._hottest_c is not None and self._hottest_c <= COOLED_C
             fan, vent = (
                 (demand.fan, demand.vent) if cool and not _bad_demand(demand) else (1.0, 1.0)
             )
             return Verdict(0.0, fan, vent, False, ceiling, learn=False)
         self._demand = demand
+        contactor = demand.heating and self._device.contactor
+        if self._device.takes is not Takes.POWER:
+            heats = self._device.takes is Takes.SETPOINT and demand.heating
+            setpoint_c = demand.setpoint_c if heats and self._temperature_c is not None else None
+            return Verdict(0.0, demand.fan, demand.vent, contactor, ceiling, False, setpoint_c)
         if not demand.heating or self._temperature_c is None:
             heater, learn = 0.0, not (self._sample and self._sample.door_open)
         elif demand.setpoint_c is None:
@@ -117,7 +144,7 @@ class Supervisor:
         else:
             heater, learn = self._watch.limit(demand.heater, demand.setpoint_c)
         learn = learn and not self._probe.silent_s
-        return Verdict(heater, demand.fan, demand.vent, demand.heating, ceiling, learn)
+        return Verdict(heater, demand.fan, demand.vent, contactor, ceiling, learn)
 
     def trip(self, problem: Problem | None) -> None:
         """Latch a fault. The first cause is kept."""
@@ -139,7 +166,7 @@ class Supervisor:
             raise BadInput("The contactor is still closed. Have it checked, with the mains off.")
         self.fault = None
         self._probe.debt_s = 0.0
-        self._board.grace_s = RESET_GRACE_S
+        self._board.grace_s = max(RESET_GRACE_S, self._device.silence_s)
         self.begin_run()
 
     def save(self) -> Json:

@@ -19,3 +19,4 @@ class Verdict(NamedTuple):
     contactor: bool
     ceiling_c: float  # at which the board latches a fault of its own
     learn: bool  # false while the dryer is not itself: for `Controller.applied`
+    setpoint_c: float | None = None  # for a device that takes one; None stops its heating

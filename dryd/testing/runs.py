@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dryd.api import Event, Json
 from dryd.daemon.simulation import batch_options, simulate
 from dryd.daemon.start import start_recipe
+from dryd.registry.recipes import read_recipe
 from dryd.storage.archive import runs_in
 from dryd.storage.runs import Totals
 
@@ -25,8 +26,9 @@ class SimulatedRun:
 
 def run_recipe(text: str, controller: str | None = None, **simulator: Json) -> SimulatedRun:
     """As `dryd run --simulate --speed max`. `simulator` takes the simulated dryer's options."""
-    begin = partial(start_recipe, text=text, source="recipe", controller=controller)
-    options = {"speed": "max", **batch_options(text, "recipe"), **simulator}
+    recipe = read_recipe(text, "recipe")
+    begin = partial(start_recipe, recipe=recipe, source="recipe", controller=controller)
+    options = {"speed": "max", **batch_options(recipe), **simulator}
     with TemporaryDirectory() as folder:
         asyncio.run(simulate(begin, options, Path(folder)))
         (run,) = runs_in(Path(folder))

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from dryd.api import (
     BadInput,
+    Capabilities,
     EstimatorSetup,
     Failed,
     Json,
@@ -35,17 +36,27 @@ def choose(kind: Kind[Json], in_recipe: Choice | None, name: str | None, default
         raise BadInput(f"the {kind.noun} {name!r} needs options: name it in the recipe") from None
 
 
-def assemble(recipe: Recipe, setup: Mapping[str, Json], resuming: bool = False) -> RecipeProgram:
-    """An estimator that cannot be built stops a run from starting, but not from resuming."""
-    plugins, model = installed(), ThermalModel(**setup["model"])
-    choice = choose(plugins.controllers, recipe.controller, setup["controller"]["name"], "")
+def _controller(
+    recipe: Recipe, name: str, model: ThermalModel, period_s: float
+) -> GuardedController:
+    kind = installed().controllers
+    options = choose(kind, recipe.controller, name, "").options
     try:
-        built = controllers.build(plugins.controllers[choice.name], choice.options, model)
+        return GuardedController(name, controllers.build(kind[name], options, model, period_s))
     except BadInput:
         raise
     except PLUGIN_ERRORS as error:
-        raise Failed(f"the controller {choice.name!r} failed: {describe(error)}") from error
-    controller = GuardedController(choice.name, built)
+        raise Failed(f"the controller {name!r} failed: {describe(error)}") from error
+
+
+def assemble(
+    recipe: Recipe, setup: Mapping[str, Json], device: Capabilities, resuming: bool = False
+) -> RecipeProgram:
+    """An estimator that cannot be built stops a run from starting, but not from resuming."""
+    plugins, model, controller = installed(), None, None
+    if setup["controller"]:
+        model = ThermalModel(**setup["model"])
+        controller = _controller(recipe, setup["controller"]["name"], model, device.period_s)
 
     name = setup["estimator"]["name"]
     try:
@@ -64,6 +75,7 @@ def assemble(recipe: Recipe, setup: Mapping[str, Json], resuming: bool = False) 
     scale = Scale(ScaleCalibration(**setup["scale"])) if setup["scale"] else None
     return RecipeProgram(
         recipe,
+        device,
         model,
         controller,
         estimator,

@@ -1,36 +1,39 @@
 """Autotune as a run: the experiment on the dryer, then the fit and the tuning in a child."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from dryd.api import BadInput, Failed, Json, Outcome, Problem, Sample, ThermalModel
+from dryd.api import BadInput, Failed, Outcome, Problem, Readings, Sample, ThermalModel
 from dryd.registry.controllers import tune_all
 from dryd.safety.supervisor import Demand
 from dryd.thermal.experiment import Experiment
-from dryd.thermal.store import save_model
-from dryd.tick.program import Program, ProgramFault
+from dryd.tick.program import Program, ProgramFault, ProgramStatus
 
 Row = tuple[float, float, float]  # time, the heater from then on, temperature
+Store = Callable[[ThermalModel], None]
 
 
-def fit_and_store(rows: list[Row], fan: float, vent: float, path: Path | None) -> ThermalModel:
+def fit_and_store(
+    rows: list[Row], fan: float, vent: float, period_s: float, store: Store | None
+) -> ThermalModel:
     from dryd.thermal.identify import identify
 
-    model = tune_all(replace(identify(*zip(*rows, strict=True)), fan=fan, vent=vent))
-    if path is not None:
-        save_model(model, path)
+    model = tune_all(replace(identify(*zip(*rows, strict=True)), fan=fan, vent=vent), period_s)
+    if store is not None:
+        store(model)
     return model
 
 
 class AutotuneProgram(Program):
-    def __init__(self, ceiling_c: float, fan: float, vent: float, path: Path | None) -> None:
+    def __init__(
+        self, ceiling_c: float, fan: float, vent: float, period_s: float, store: Store | None
+    ) -> None:
+        """`store` is called in the child process, so it must be picklable."""
         super().__init__()
-        self._model: ThermalModel | None = None
         self._experiment = Experiment(ceiling_c)
-        self._fan, self._vent, self._path = fan, vent, path
+        self._fan, self._vent, self._period_s, self._store = fan, vent, period_s, store
         self._rows: list[Row] = []
         self._previous: tuple[float, float] | None = None
         self._time_s = 0.0
@@ -38,7 +41,12 @@ class AutotuneProgram(Program):
         self._measured = False
 
     def tick(
-        self, time_s: float, sample: Sample, temperature_c: float | None, learn: bool
+        self,
+        time_s: float,
+        sample: Sample,
+        temperature_c: float | None,
+        learn: bool,
+        readings: Readings,
     ) -> Demand:
         self._time_s = time_s
         heater: float | None = 0.0
@@ -65,14 +73,16 @@ class AutotuneProgram(Program):
     def job(self) -> Callable[[], Any] | None:
         if not self._measured or self.ended:
             return None
-        return partial(fit_and_store, self._rows, self._fan, self._vent, self._path)
+        return partial(
+            fit_and_store, self._rows, self._fan, self._vent, self._period_s, self._store
+        )
 
     def job_ended(self, result: Any, error: BaseException | None) -> None:
         if error is not None:
             detail = error if isinstance(error, BadInput | Failed) else repr(error)
             self.ended = (Outcome.FAULTED, f"no model was stored: {detail}")
             return
-        self._model = result
+        self.measured_model = result
         self.ended = (
             Outcome.COMPLETED,
             f"full power gives a rise of {result.gain_c:.0f} °C, with a lag of "
@@ -80,18 +90,6 @@ class AutotuneProgram(Program):
             f"the model fits to {result.rmse_c:.2f} °C RMS",
         )
 
-    def status(self) -> dict[str, Json]:
-        return {
-            "state": "running",
-            "step_count": 1,
-            "step_kind": "autotune",
-            "step_label": self._label,
-            "time_left_s": None,
-            "longest_left_s": None
-            if self._measured
-            else max(Experiment.LONGEST_S - self._time_s, 0),
-        }
-
-    def result(self) -> dict[str, Json]:
-        parameters = self._model and asdict(self._model)
-        return {"model": parameters and {k: v for k, v in parameters.items() if k != "tunings"}}
+    def status(self) -> ProgramStatus:
+        left_s = None if self._measured else max(Experiment.LONGEST_S - self._time_s, 0)
+        return ProgramStatus("running", 1, "autotune", self._label, None, left_s)

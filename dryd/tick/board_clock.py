@@ -1,8 +1,8 @@
-"""Time as the board tells it."""
+"""The time of each sample: as the device tells it, or by the host if it has no clock."""
 
 from dataclasses import dataclass
 
-from dryd.api import PERIOD_S, Sample
+from dryd.api import Sample
 
 
 @dataclass
@@ -13,12 +13,23 @@ class BoardClock:
     boot_id: int | None = None
     uptime_ms: int = 0
 
-    def advance(self, sample: Sample) -> float:
+    def advance(self, sample: Sample, period_s: float) -> float:
         """Return the seconds since the previous sample. Across a reset, at least this many."""
         if sample.boot_id == self.boot_id and sample.uptime_ms > self.uptime_ms:
             step_ms = sample.uptime_ms - self.uptime_ms
         else:
-            step_ms = max(sample.uptime_ms, round(PERIOD_S * 1000))
+            step_ms = max(sample.uptime_ms, round(period_s * 1000))
         self.total_ms += step_ms
         self.boot_id, self.uptime_ms = sample.boot_id, sample.uptime_ms
+        return step_ms / 1000
+
+    def follow_host(self, monotonic_s: float, period_s: float, host_restarted: bool) -> float:
+        """The same by the host's monotonic clock, whose zero moves when the host restarts."""
+        now_ms = round(monotonic_s * 1000)
+        if self.boot_id is None or host_restarted or now_ms < self.uptime_ms:
+            step_ms = round(period_s * 1000)
+        else:
+            step_ms = max(now_ms - self.uptime_ms, 1)  # no two records may share a time
+        self.total_ms += step_ms
+        self.boot_id, self.uptime_ms = 0, now_ms
         return step_ms / 1000

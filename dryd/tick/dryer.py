@@ -3,11 +3,23 @@
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
-from dryd.api import PERIOD_S, Command, Hello, Json, Outcome, Problem, Sample, ThermalModel
-from dryd.api.board import GAP_S
+from dryd.api import (
+    BOARD,
+    Capabilities,
+    Command,
+    Hello,
+    Json,
+    Outcome,
+    Problem,
+    Readings,
+    Sample,
+    ThermalModel,
+)
+from dryd.api.board import COOLED_C
 from dryd.api.units import format_duration
 from dryd.config import Config, ProbeConfig
-from dryd.safety.supervisor import COOL_C, Demand, Supervisor
+from dryd.safety.supervisor import Demand, Supervisor
+from dryd.tick import heater_state
 from dryd.tick.board_clock import BoardClock
 from dryd.tick.probes import Probes
 from dryd.tick.program import ProgramFault
@@ -32,9 +44,10 @@ class Heard:
 
 
 class Dryer:
-    def __init__(self, config: Config, model: ThermalModel | None = None) -> None:
+    def __init__(self, config: Config, device: Capabilities = BOARD) -> None:
         self.config = config
-        self.supervisor = Supervisor(model, config.limit)
+        self.device = device
+        self.supervisor = Supervisor(None, config.limit, device)
         self.clock = BoardClock()
         self.heard = Heard()
         self.hello: Hello | None = None
@@ -66,22 +79,19 @@ class Dryer:
     def knows(self, sample: Sample) -> bool:
         return self.hello is not None and self.hello.boot_id == sample.boot_id
 
-    def tick(self, sample: Sample, monotonic_s: float, wall_s: float) -> Command | None:
+    def tick(
+        self, sample: Sample, monotonic_s: float, wall_s: float, readings: Readings
+    ) -> Command | None:
         """No command goes to a board that has not said who it is since it booted."""
-        if self.hello is None or self.probes is None or not self.knows(sample):
+        if self.probes is None or not self.knows(sample):
             return None
-        rebooted = sample.boot_id != self.clock.boot_id
-        step_s = self.clock.advance(sample)
-        if self.run and (rebooted or self.restart or step_s > GAP_S):
-            pause = replace(self.restart or Break(0), gap_s=step_s)
-            if rebooted:  # so the board cannot say how long it was gone
-                silent_s = monotonic_s - self.heard.monotonic_s
-                if pause.host_restarted:
-                    silent_s = wall_s - self.heard.wall_s
-                cause = self.hello.reset_cause
-                pause = replace(pause, gap_s=max(step_s, silent_s), board_reset=cause)
-            self._bridge(self.run, pause)
-        heater_s = sample.heater * (step_s if step_s <= GAP_S else PERIOD_S)
+        device = self.device
+        if not (device.fan and device.vent):
+            # What dryd does not drive stays as it was when the dryer was tuned. It is not logged.
+            fan, vent = sample.fan if device.fan else 1.0, sample.vent if device.vent else 1.0
+            sample = replace(sample, fan=fan, vent=vent)
+        step_s = self._advance_clock(sample, monotonic_s, wall_s)
+        heater_s = sample.heater * (step_s if step_s <= device.gap_s else device.period_s)
         self.heater_s += heater_s
         if self.run and self.run.tally.began_ms is not None:
             self.run.tally.heater_s += heater_s
@@ -92,7 +102,7 @@ class Dryer:
 
         run = self.run
         if run and not run.tally.waiting_for:
-            demand = self._tick_run(run, sample, temperature_c, wall_s)
+            demand = self._tick_run(run, sample, temperature_c, wall_s, readings)
         else:
             demand = self._idle()
         verdict = self.supervisor.judge(demand)
@@ -110,25 +120,51 @@ class Dryer:
             reset_faults=self._reset_commands > 0,
             weighing_pause=bool(self.run and self.run.program.wants_weighing_pause),
             loaded=bool(self.run and self.run.program.loaded_s is not None),
+            setpoint_c=verdict.setpoint_c,
         )
         return self.command
 
+    def _advance_clock(self, sample: Sample, monotonic_s: float, wall_s: float) -> float:
+        """Return the seconds since the previous sample, and bridge any break in control."""
+        device, host_restarted = self.device, bool(self.restart and self.restart.host_restarted)
+        if device.clock:
+            reset = sample.boot_id != self.clock.boot_id
+            step_s = self.clock.advance(sample, device.period_s)
+        else:
+            reset = host_restarted
+            step_s = self.clock.follow_host(monotonic_s, device.period_s, host_restarted)
+        if self.run and (reset or self.restart or step_s > device.gap_s):
+            pause = replace(self.restart or Break(0), gap_s=step_s)
+            if reset:  # so that clock cannot say how long it was gone
+                silent_s = monotonic_s - self.heard.monotonic_s
+                if host_restarted:
+                    silent_s = wall_s - self.heard.wall_s
+                cause = self.hello.reset_cause if self.hello and device.clock else None
+                pause = replace(pause, gap_s=max(step_s, silent_s), board_reset=cause)
+            self._bridge(self.run, pause)
+        return step_s
+
     def _idle(self) -> Demand:
         reading_c = self.probes_c[0]
-        fan = 1.0 if reading_c is not None and reading_c > COOL_C and self.last_run else 0.0
+        fan = 1.0 if reading_c is not None and reading_c > COOLED_C and self.last_run else 0.0
         return Demand(0.0, fan if self.idle_fan is None else self.idle_fan, 1.0, None, False, True)
 
     def _tick_run(
-        self, run: Run, sample: Sample, temperature_c: float | None, wall_s: float
+        self,
+        run: Run,
+        sample: Sample,
+        temperature_c: float | None,
+        wall_s: float,
+        readings: Readings,
     ) -> Demand:
         program, time_s = run.program, run.time_at(self.clock.total_ms)
         try:
-            demand = program.tick(time_s, sample, temperature_c, self._learn)
+            demand = program.tick(time_s, sample, temperature_c, self._learn, readings)
             run.sample_diagnostics(time_s)
         except ProgramFault as fault:
             self.supervisor.trip(fault.problem)
             demand = self._idle()
-        run.record(time_s, wall_s, sample, self.probes_c, demand)
+        run.record(time_s, wall_s, sample, self.probes_c, demand, readings)
         return self._idle() if program.ended else demand
 
     def _bridge(self, run: Run, pause: Break) -> None:
@@ -184,14 +220,14 @@ class Dryer:
             self.run.tally.waiting_for, self.setpoint_c = reason, None
             self.tell(
                 "suspended",
-                f"The heater is off, because {reason}. Check the dryer, "
-                "then `dryd resume` or `dryd stop`.",
+                f"{heater_state.when_told_to_stop(self.device)}, because {reason}. "
+                "Check the dryer, then `dryd resume` or `dryd stop`.",
             )
 
     def carry_on(self, run: Run) -> None:
         """The operator's answer to a suspension."""
         off_s = run.time_at(self.clock.total_ms) - run.tally.time_s
-        self.tell("gap", f"The heater was off for {format_duration(off_s)} of board time.")
+        self.tell("gap", f"The run was suspended for {format_duration(off_s)}.")
         self.tell("resumed", "The operator resumed the run.")
         run.tally.waiting_for, run.tally.crashes = None, 0
 
@@ -216,7 +252,9 @@ class Dryer:
         """A second answer to the last sample, for when the next is too long to wait for."""
         if self.command:
             revision = min(self.command.revision + 1, 255)
-            self.command = replace(self.command, heater=0.0, contactor=False, revision=revision)
+            self.command = replace(
+                self.command, heater=0.0, contactor=False, setpoint_c=None, revision=revision
+            )
         return self.command
 
     def save(self) -> Json:

@@ -12,7 +12,11 @@ class Probes:
 
     def __init__(self, configured: Sequence[ProbeConfig], hello: Hello) -> None:
         known = {probe.rom for probe in configured}
-        others = [ProbeConfig(name=rom, rom=rom) for rom in hello.probes if rom not in known]
+        others = [
+            ProbeConfig.model_construct(name=rom, rom=rom)  # whatever the device calls it
+            for rom in hello.probes
+            if rom not in known
+        ]
         self.all = (*configured, *others)[:MAX_PROBES]
         places = {rom: place for place, rom in enumerate(hello.probes)}
         self._wiring = [(places.get(probe.rom, MAX_PROBES), probe.offset) for probe in self.all]

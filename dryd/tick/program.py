@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
-from dryd.api import Estimate, Json, Outcome, Problem, Sample
+from dryd.api import Estimate, Json, Outcome, Problem, Readings, Sample, ThermalModel
 from dryd.safety.supervisor import Demand
 
 
@@ -12,6 +13,18 @@ class ProgramFault(Exception):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem.message)
         self.problem = problem
+
+
+@dataclass(frozen=True)
+class ProgramStatus:
+    """Its fields, and those of a subclass, are keys of `run` in `dryd status --json`."""
+
+    state: Literal["running", "paused", "waiting"]
+    step_count: int
+    step_kind: str
+    step_label: str
+    time_left_s: float | None
+    longest_left_s: float | None
 
 
 class Program(ABC):
@@ -26,20 +39,24 @@ class Program(ABC):
         self.mass_g: float | None = None
         self.estimate: Estimate | None = None
         self.wants_weighing_pause = False
+        self.measured_model: ThermalModel | None = None
         self.alarms: tuple[Problem, ...] = ()
         self.ended: tuple[Outcome, str] | None = None
         self.news: list[tuple[str, str]] = []  # kind and text of events; the run empties it
 
     @abstractmethod
     def tick(
-        self, time_s: float, sample: Sample, temperature_c: float | None, learn: bool
+        self,
+        time_s: float,
+        sample: Sample,
+        temperature_c: float | None,
+        learn: bool,
+        readings: Readings,
     ) -> Demand:
         """`time_s` is run time, and `learn` the supervisor's word on the period just past."""
 
     @abstractmethod
-    def status(self) -> dict[str, Json]:
-        """At least `state`, `step_count`, `step_kind`, `step_label`, `time_left_s` and
-        `longest_left_s`."""
+    def status(self) -> ProgramStatus: ...
 
     @abstractmethod
     def job(self) -> Callable[[], Any] | None:
@@ -52,10 +69,6 @@ class Program(ABC):
         return Outcome.STOPPED, "the operator stopped it"
 
     def diagnostics(self) -> Mapping[str, float]:
-        return {}
-
-    def result(self) -> dict[str, Json]:
-        """What it found, if anything, beside the run's totals."""
         return {}
 
     def save(self) -> Json:

@@ -2,33 +2,58 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from dryd.api import PERIOD_S, Entry, Inhibit, Json, Observation, Outcome, Sample, ThermalModel
-from dryd.api.board import COMMAND_LIFE_S, GAP_S
+from dryd.api import (
+    Capabilities,
+    Entry,
+    Inhibit,
+    Json,
+    Observation,
+    Outcome,
+    Readings,
+    Role,
+    Sample,
+    ThermalModel,
+)
+from dryd.api.instrument import reading_of
 from dryd.api.units import format_duration
 from dryd.recipe import Directive, Engine, Recipe
 from dryd.safety.supervisor import Demand
 from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, plugin_fault
-from dryd.tick.program import Program, ProgramFault
-from dryd.tick.weighing_schedule import WeighingSchedule
+from dryd.tick.program import Program, ProgramFault, ProgramStatus
+from dryd.tick.weighing_schedule import WeighingSchedule, WeighingStatus
 from dryd.weighing.ledger import batch_from
 from dryd.weighing.scale import Scale
 
 HOLDING_LAG_S = 120.0
 MOST_UNHEATED_S = 60.0
 SIMULATED_OPERATOR_S = 30.0
+ROOM_C = 25.0  # what steps take the air to be until it is measured, if there is no model
+
+
+@dataclass(frozen=True)
+class RecipeStatus(ProgramStatus):
+    prompt: str | None
+    advice: tuple[str, ...]
+    controller: str | None
+    estimator: str
+    target_db: float | None
+    weighing: WeighingStatus
 
 
 class RecipeProgram(Program):
+    """A device that takes no power has neither a model nor a controller."""
+
     resumable = True
 
     def __init__(
         self,
         recipe: Recipe,
-        model: ThermalModel,
-        controller: GuardedController,
+        device: Capabilities,
+        model: ThermalModel | None,
+        controller: GuardedController | None,
         estimator: GuardedEstimator,
         scale: Scale | None = None,
         air_speed_m_s: float | None = None,
@@ -36,12 +61,13 @@ class RecipeProgram(Program):
     ) -> None:
         super().__init__()
         self.recipe = recipe
-        self.engine = Engine(recipe)
+        self.engine = Engine(recipe, device.period_s)
         self.news = self.engine.news
         self.estimator = estimator
         self.entries: list[Entry] = []
         self.advice: list[str] = []
         self.controller = controller
+        self._device = device
         self._model = model
         self._scale = scale
         self._air_speed_m_s = air_speed_m_s
@@ -50,16 +76,21 @@ class RecipeProgram(Program):
         self._time_s = 0.0
         self._skipped_s = 0.0  # run time in gaps, which the recipe does not count
         self._gap_s: float | None = None  # set until the controller has taken over after one
-        self._temperature_c = model.ambient_c
+        self._temperature_c = model.ambient_c if model else ROOM_C
         self._load_power = 0.0  # recent heater output beyond what the empty dryer would need
         self._prompted_s: float | None = None
         self._door_until_s = 0.0
 
     def tick(
-        self, time_s: float, sample: Sample, temperature_c: float | None, learn: bool
+        self,
+        time_s: float,
+        sample: Sample,
+        temperature_c: float | None,
+        learn: bool,
+        readings: Readings,
     ) -> Demand:
-        if time_s - self._time_s > GAP_S:
-            self._skipped_s += time_s - self._time_s - PERIOD_S
+        if time_s - self._time_s > self._device.gap_s:
+            self._skipped_s += time_s - self._time_s - self._device.period_s
             self._gap_s = time_s - self._time_s
         self._time_s = time_s
         if temperature_c is not None:
@@ -68,7 +99,8 @@ class RecipeProgram(Program):
             self.mass_g = self._scale.read(time_s, sample, self._temperature_c)
         door_expected = time_s < self._door_until_s
         if self.loaded_s is not None:
-            door_expected |= self._watch_product(time_s - self.loaded_s, sample, temperature_c)
+            drying_s = time_s - self.loaded_s
+            door_expected |= self._watch_product(drying_s, sample, temperature_c, readings)
         directive, setpoints_c = self.direct()
         heating = directive.setpoint_c is not None
         heater = 0.0 if temperature_c is None else self._control(sample, setpoints_c, learn)
@@ -106,22 +138,34 @@ class RecipeProgram(Program):
         )
 
     def _control(self, sample: Sample, setpoints_c: Any, learn: bool) -> float:
+        if self.controller is None or self._model is None:
+            return 0.0
+        period_s = self._device.period_s
         empty_dryer = self._model.holding_heater(self._temperature_c)
         if self._gap_s is not None:
             # The air may have cooled meanwhile, so only the load's share of the power carries over.
             holding = min(max(empty_dryer + self._load_power, 0.0), 1.0)
-            unheated_s = min(self._gap_s - COMMAND_LIFE_S, self._model.dead_time_s, MOST_UNHEATED_S)
-            self.controller.take_over(self._temperature_c, holding, round(unheated_s / PERIOD_S))
+            off_s = self._gap_s - (self._device.heat_ends_after_s or 0.0)
+            unheated_s = min(off_s, self._model.dead_time_s, MOST_UNHEATED_S)
+            self.controller.take_over(self._temperature_c, holding, round(unheated_s / period_s))
             self._gap_s = None
         elif learn and self.tracking:
             excess = sample.heater - empty_dryer
-            self._load_power += (excess - self._load_power) * PERIOD_S / HOLDING_LAG_S
+            self._load_power += (excess - self._load_power) * period_s / HOLDING_LAG_S
         return self.controller.control(self._temperature_c, setpoints_c, sample.heater, learn)
 
-    def _watch_product(self, drying_s: float, sample: Sample, temperature_c: float | None) -> bool:
+    def _watch_product(
+        self, drying_s: float, sample: Sample, temperature_c: float | None, readings: Readings
+    ) -> bool:
         """Return whether the door is expected to open for a weighing."""
         seen = self.observation(
-            drying_s, temperature_c, self.mass_g, sample.humidity, sample.fan, sample.door_open
+            drying_s,
+            temperature_c,
+            self.mass_g,
+            sample.humidity,
+            sample.fan,
+            sample.door_open,
+            readings,
         )
         self.estimate = self.estimator.estimate(seen, self.engine.outlook)
         if self.estimator.problem and not self.alarms:
@@ -129,7 +173,7 @@ class RecipeProgram(Program):
         plan = self.recipe.weighing
         if self._schedule.falls_due(plan, drying_s):
             self.news.append(("weigh", f"Weigh the samples: {format_duration(drying_s)} of drying"))
-        if plan.pause_every_s and self._scale is not None:
+        if plan.pause_every_s and self._scale is not None and self._device.fan:
             pausing = Inhibit.WEIGHING in sample.inhibits
             self.wants_weighing_pause = self._schedule.wants_pause(plan, drying_s, pausing)
         return self._schedule.expects_door(plan, drying_s)
@@ -140,10 +184,16 @@ class RecipeProgram(Program):
         temperature_c: float | None,
         mass_g: float | None,
         humidity: float | None,
-        fan: float,
+        fan: float | None,
         door_open: bool | None,
+        readings: Readings,
     ) -> Observation:
-        speed_m_s = None if self._air_speed_m_s is None else self._air_speed_m_s * fan
+        """An instrument's air speed beats the config's, and its humidity fills in for none."""
+        speed_m_s = reading_of(Role.AIR_SPEED, readings)
+        if speed_m_s is None and self._air_speed_m_s is not None:
+            speed_m_s = self._air_speed_m_s * (1.0 if fan is None else fan)
+        if humidity is None and (percent := reading_of(Role.HUMIDITY, readings)) is not None:
+            humidity = percent / 100
         return Observation(drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open))
 
     def _await_operator(self) -> None:
@@ -183,31 +233,31 @@ class RecipeProgram(Program):
         return (Outcome.TIMED_OUT, reason) if reason else super().outcome_if_stopped()
 
     def diagnostics(self) -> Mapping[str, float]:
-        return self.controller.report()
+        return self.controller.report() if self.controller else {}
 
-    def status(self) -> dict[str, Json]:
+    def status(self) -> RecipeStatus:
         place, plan = self.engine.place, self.recipe.weighing
         prompt = None if place.confirmed else place.prompt
         left_s = self.engine.time_left_s(self.estimate)
         next_s = None if self.loaded_s is None else self._schedule.next_s(plan)
-        return {
-            "state": "paused" if place.paused_s is not None else "waiting" if prompt else "running",
-            "step_count": len(self.recipe.steps),
-            "step_kind": self.recipe.steps[self.step].kind,
-            "step_label": self.engine.label,
-            "longest_left_s": self.engine.longest_left_s(),
-            "prompt": prompt,
-            "advice": self.advice,
-            "time_left_s": left_s and float(left_s),
-            "controller": self.controller.name,
-            "estimator": self.estimator.name,
-            "target_db": self.recipe.target_db,
-            "weighing": {
-                "samples": list(plan.samples),
-                "due": self._schedule.due,
-                "next_in_s": next_s and next_s + (self.loaded_s or 0.0) - self._time_s,
-            },
-        }
+        return RecipeStatus(
+            state="paused" if place.paused_s is not None else "waiting" if prompt else "running",
+            step_count=len(self.recipe.steps),
+            step_kind=self.recipe.steps[self.step].kind,
+            step_label=self.engine.label,
+            time_left_s=left_s and float(left_s),
+            longest_left_s=self.engine.longest_left_s(),
+            prompt=prompt,
+            advice=tuple(self.advice),
+            controller=self.controller.name if self.controller else None,
+            estimator=self.estimator.name,
+            target_db=self.recipe.target_db,
+            weighing=WeighingStatus(
+                plan.samples,
+                self._schedule.due,
+                next_s and next_s + (self.loaded_s or 0.0) - self._time_s,
+            ),
+        )
 
     def save(self) -> Json:
         try:

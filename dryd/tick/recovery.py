@@ -1,7 +1,6 @@
 """Decides whether a run may heat again by itself after a break in control."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from dryd.api import ResetCause
 from dryd.api.units import format_duration
@@ -42,7 +41,3 @@ def reason_to_wait(pause: Break, crashes: int, unattended: bool) -> str | None:
     if pause.gap_s > MAX_GAP_S:
         return f"{pause.cause}, and control was off for over {format_duration(MAX_GAP_S)}"
     return None
-
-
-def host_boot_id() -> str:
-    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from dryd.api import Event, Json, Outcome, Record, Sample
+from dryd.api import Capabilities, Event, Json, Outcome, Readings, Record, Sample
 from dryd.safety.supervisor import Demand
 from dryd.storage.runs import Heading, Totals
 from dryd.storage.writer import Pending
@@ -28,7 +28,9 @@ class Tally:
 
 
 class Run:
-    def __init__(self, key: int, heading: Heading, program: Program, heater_w: float) -> None:
+    def __init__(
+        self, key: int, heading: Heading, program: Program, heater_w: float, device: Capabilities
+    ) -> None:
         self.key = key
         self.heading = heading
         self.program = program
@@ -37,6 +39,7 @@ class Run:
         self.diagnostics: Mapping[str, float] = {}
         self.pending = Pending()
         self._heater_w = heater_w
+        self._device = device
         self._ticks = 0
         self._next_diagnostics_s = 0.0
 
@@ -52,8 +55,9 @@ class Run:
         sample: Sample,
         probes_c: tuple[float | None, ...],
         demand: Demand,
+        readings: Readings,
     ) -> None:
-        tally, program = self.tally, self.program
+        tally, program, device = self.tally, self.program, self._device
         tally.time_s = time_s
         reading_c, setpoint_c = probes_c[0], demand.setpoint_c
         tracking = False
@@ -70,15 +74,16 @@ class Run:
                 setpoint_c,
                 reading_c,
                 probes_c[1:],
-                sample.heater,
-                sample.fan,
-                sample.vent,
+                sample.heater if device.reports_heater else None,
+                sample.fan if device.fan else None,
+                sample.vent if device.vent else None,
                 tracking,
                 sample.door_open,
                 sample.humidity,
                 sample.load_counts,
                 program.mass_g,
                 float(moisture.value) if moisture else None,
+                readings,
             )
         )
 
@@ -102,7 +107,7 @@ class Run:
             tally.time_s,
             self.program.loaded_s,
             math.sqrt(tally.squared_error / tally.tracked) if tally.tracked else None,
-            tally.heater_s * self._heater_w / 1e6,
+            tally.heater_s * self._heater_w / 1e6 if self._device.reports_heater else None,
         )
 
     def take_pending(self) -> Pending:

@@ -9,6 +9,13 @@ EARLY_S = 30.0
 LATE_S = 60.0
 
 
+@dataclass(frozen=True)
+class WeighingStatus:
+    samples: tuple[str, ...]
+    due: bool
+    next_in_s: float | None
+
+
 @dataclass
 class WeighingSchedule:
     reminded: int = 0  # the last round that fell due; round N is at N intervals

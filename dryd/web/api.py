@@ -80,7 +80,9 @@ class Api:
     async def _preview(self, request: web.Request) -> web.StreamResponse:
         recipe, service = await _body(request, RecipeText), self._service
         dryer = (service.config.limit, calibration.model_file(service), service.simulated)
-        return await self._from_child(request, recipes.preview, recipe.text, recipe.source, *dryer)
+        return await self._from_child(
+            request, recipes.preview, recipe.text, recipe.source, *dryer, service.dryer.device
+        )
 
     async def _start(self, request: web.Request) -> web.Response:
         await perform(self._service, "run", dict(await _body(request, RecipeText)))

@@ -105,7 +105,8 @@ class DryerCollector(Collector):
         yield series("run_duration_seconds", "Board time since it began.", run["duration_s"])
         yield series("run_drying_seconds", "Board time since loading.", run["drying_s"])
         yield series("run_remaining_seconds", "Time left, as best known.", run["time_left_s"])
-        yield series("run_energy_joules", "The heater's, from its rating.", run["energy_mj"] * 1e6)
+        energy_j = run["energy_mj"] and run["energy_mj"] * 1e6
+        yield series("run_energy_joules", "The heater's, from its rating.", energy_j)
         yield series("run_rms_error_celsius", "Over ramps and holds.", run["rms_error_c"])
         yield series("run_tracking", "1 in a ramp, or a hold that has arrived.", run["tracking"])
         due = run["weighing"]["due"] if "weighing" in run else None

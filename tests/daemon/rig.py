@@ -1,9 +1,10 @@
 """A daemon in this process, on a simulated board that moves only when the test says so."""
 
+import time
 from dataclasses import replace
 
 from dryd import paths
-from dryd.api import Fitted, Hello
+from dryd.api import BOARD, Fitted, Hello
 from dryd.config import Config
 from dryd.daemon import link
 from dryd.daemon.actions import perform
@@ -19,10 +20,17 @@ HOLD = "estimator: gravimetric\nsteps:\n  - hold: 60 °C\n    for: 1 h\n"
 class Board(SimulatorDevice):
     """Can pass for a real board, and keeps the commands that it is sent."""
 
+    capabilities = BOARD
+    clock = staticmethod(time.monotonic)
+
     def __init__(self, real=False, **options):
         super().__init__(SimulatorOptions(speed="max", **options))
         self.real = real
         self.commands = []
+
+    @property
+    def time_s(self):
+        return self.board.time_s
 
     async def receive(self):
         return [
@@ -49,26 +57,49 @@ class Rig:
     async def start(self, board=None, dump="", seconds=5, **config):
         self.board = board or self.board
         config.setdefault("link_timeout", 300)  # this board stands still while a test thinks
-        self.service = Service("rig", Config(device="simulator", **config), self.folder, self.board)
+        config = Config(**{"device": "simulator", **config})
+        board = self.board
+        self.service = Service(
+            "rig", config, self.folder, board, board.capabilities, clock=board.clock
+        )
         self.news = []
         self.service.on_news = lambda kind, text: self.news.append((kind, text))
         self._link = link.Link(self.service, speed=1000)
         restore(self.service, dump)
         await self.advance(seconds)
 
+    async def _run_link(self, until):
+        """Only a board that says it is simulated waits for the log, so wait for the others."""
+
+        def backlog():
+            run = self.service.dryer.run
+            return run and not self.service.simulated and len(run.pending.records) >= 1000
+
+        while not until():
+            await self._link.run(until=lambda: until() or backlog())
+            if backlog():
+                await self.do("sync")
+
     async def advance(self, seconds):
-        end_s = self.board.board.time_s + seconds
-        await self._link.run(until=lambda: self.board.board.time_s >= end_s)
+        end_s = self.board.time_s + seconds
+        await self._run_link(lambda: self.board.time_s >= end_s)
 
     async def until(self, condition, at_most_s=7200):
-        end_s = self.board.board.time_s + at_most_s
-        await self._link.run(until=lambda: condition() or self.board.board.time_s >= end_s)
+        end_s = self.board.time_s + at_most_s
+        await self._run_link(lambda: condition() or self.board.time_s >= end_s)
         assert condition(), self.news
 
     async def finish(self):
         await self.until(lambda: self.service.dryer.run is None)
         await self.do("sync")
         return find_run("last")
+
+    async def autotune(self):
+        await self.do("autotune")
+        await self.until(lambda: self.service._job or not self.service.dryer.run)
+        if self.service._job:
+            await self.service._job  # the dryer stands still meanwhile
+        return await self.finish()
 
     async def do(self, action, **arguments):
         return await perform(self.service, action, arguments)

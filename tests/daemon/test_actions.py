@@ -116,10 +116,7 @@ async def test_an_untuned_dryer_runs_nothing_until_autotune(rig):
     await rig.start(Board(real=True))
     with pytest.raises(Failed, match="never been tuned"):
         await rig.run()
-    await rig.do("autotune", fan=1.0)
-    await rig.until(lambda: rig.service._job is not None, at_most_s=1800)
-    await rig.service._job
-    run = await rig.finish()
+    run = await rig.autotune()
     model = load_model(paths.model_path(rig.folder))
     assert run.totals.outcome == "completed"
     assert run.ticks()["temperature_c"].max() < 80

@@ -11,6 +11,7 @@ from dryd.config import Config, read_config
 from dryd.daemon.simulation import batch_options
 from dryd.recipe import find_recipe
 from dryd.registry import installed
+from dryd.registry.recipes import read_recipe
 from tests.docs.pages import commands
 from tests.docs.samples import MY_RECIPE
 from tests.lab import DRYD
@@ -72,7 +73,8 @@ class Reader:
         elif verb == "train":
             words += QUICK_TRAINING.get(words[1], [])
         elif verb == "run":
-            self.new_dryer("max", **batch_options(find_recipe(words[1]).read_text("utf-8"), where))
+            recipe = read_recipe(find_recipe(words[1]).read_text("utf-8"), where)
+            self.new_dryer("max", **batch_options(recipe))
         elif verb == "autotune":
             self.new_dryer("max")
         elif verb in ASKING or (verb in STEERING and "--run" not in words):

@@ -50,19 +50,20 @@ def check(recipe: str, dryer: str | None, as_json: bool) -> None:
     """Check a recipe, and show its timeline.
 
     It needs no set-up. If a dryer is configured, the recipe is also held against that dryer's
-    limit and thermal model. A long timeline is shown by its first and last 20 steps.
+    limit, device and thermal model. A long timeline is shown by its first and last 20 steps.
 
     \b
     Example:
       dryd check cantaloupe-lvt
     """
+    from dryd.api import BOARD, Takes
     from dryd.config import find_config
     from dryd.formats.yaml import read_text
     from dryd.recipe import DEFAULT_LIMIT_C, advice, find_recipe, timeline
     from dryd.registry.recipes import read_recipe
     from dryd.thermal.store import load_model
 
-    limit_c, model, remarks = DEFAULT_LIMIT_C, None, []
+    limit_c, device, model, remarks = DEFAULT_LIMIT_C, BOARD, None, []
     try:
         found = find_config(dryer)
     except BadInput as error:
@@ -71,7 +72,9 @@ def check(recipe: str, dryer: str | None, as_json: bool) -> None:
         found = None
         remarks.append(f"It was not held against this machine's dryer: {error}")
     if found:
-        limit_c, folder = found[1].limit, paths.dryer_dir(found[0])
+        limit_c, device = found[1].limit, found[2]
+    if found and device.takes is Takes.POWER:
+        folder = paths.dryer_dir(found[0])
         files = (paths.model_path(folder, simulated) for simulated in (False, True))
         if model_file := next((file for file in files if file.exists()), None):
             model = load_model(model_file)
@@ -79,7 +82,7 @@ def check(recipe: str, dryer: str | None, as_json: bool) -> None:
             remarks.append(f"The dryer {found[0]!r} has not been tuned: run `dryd autotune` first.")
     path = find_recipe(recipe)
     checked = read_recipe(read_text(path), str(path), limit_c)
-    remarks += advice(checked, model)
+    remarks += advice(checked, model, device)
     slots = timeline(checked)
     hidden = max(len(slots) - 2 * SHOWN_AT_EACH_END, 0)
     del slots[SHOWN_AT_EACH_END : SHOWN_AT_EACH_END + hidden]

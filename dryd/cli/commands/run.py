@@ -31,6 +31,8 @@ def run(launch: Launch, recipe: str, controller: str | None) -> None:
         return
     from dryd.daemon.simulation import batch_options
     from dryd.daemon.start import start_recipe
+    from dryd.registry.recipes import read_recipe
 
-    begin = partial(start_recipe, text=text, source=source, controller=controller)
-    launch.on_simulator(begin, **batch_options(text, source))
+    checked = read_recipe(text, source)
+    begin = partial(start_recipe, recipe=checked, source=source, controller=controller)
+    launch.on_simulator(begin, **batch_options(checked))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dryd.api import Json
+from dryd.api import Capabilities, Json, Takes
 from dryd.formats.yaml import read_text
 from dryd.recipe import advice, ahead, timeline
 from dryd.recipe.shipped import shipped_recipes
@@ -17,12 +17,18 @@ def shipped() -> dict[str, str]:
 
 
 def preview(
-    text: str, source: str, limit_c: float, model_file: Path | None, simulated: bool
+    text: str,
+    source: str,
+    limit_c: float,
+    model_file: Path | None,
+    simulated: bool,
+    device: Capabilities,
 ) -> Json:
     recipe = read_recipe(text, source, limit_c)
-    model = load_model(model_file) if model_file and model_file.exists() else None
-    remarks = advice(recipe, model)
-    if model is None and not simulated:
+    needs_model = device.takes is Takes.POWER
+    model = load_model(model_file) if needs_model and model_file and model_file.exists() else None
+    remarks = advice(recipe, model, device)
+    if needs_model and model is None and not simulated:
         remarks.insert(0, "This dryer has not been tuned: run `dryd autotune` first.")
     steps = [
         {
