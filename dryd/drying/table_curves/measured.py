@@ -81,6 +81,16 @@ def dry_mass_column(table: Table, choices: Choices) -> Column | None:
     return table.find("dry mass", "dry weight")
 
 
+def dry_masses_of(column: Column, dry_g: Array, curve: Index, rows: Index) -> Array:
+    """For `rows` of a curve. A single dry mass may stand on any one of the curve's rows."""
+    stated_g = np.unique(dry_g[curve][np.isfinite(dry_g[curve])])
+    if stated_g.size == 1:
+        return np.full(rows.size, stated_g[0])
+    for row in rows[np.isnan(dry_g[rows])][:1]:
+        raise column.refuse(row, "is empty: give a dry mass once for each curve, or on every row")
+    return dry_g[rows]
+
+
 def grams_each(given: Sequence[Value], count: int, option: str) -> list[float | None]:
     """For each of `count` curves."""
     if len(given) not in (0, 1, count):

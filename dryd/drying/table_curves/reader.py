@@ -23,6 +23,7 @@ from dryd.drying.table_curves.grouping import Index
 from dryd.drying.table_curves.measured import (
     Measured,
     dry_mass_column,
+    dry_masses_of,
     grams_each,
     measured_columns,
     moisture_fields,
@@ -77,9 +78,10 @@ class _Reader:
         groups = grouping.by_label(self.label) if pooled and self.label else None
         self.times_s = self._seconds(list(groups.values()) if groups else None)
         self.product_c = self.warm.celsius() if self.warm else None
-        self.dry_g = fill_down(grams(self.dry), self.times_s) if self.dry else None
-        needs = [each for each in (self.times_s, self.product_c, self.dry_g) if each is not None]
-        self.complete = np.isfinite(sum(needs, np.zeros(len(table))))
+        self.dry_g = grams(self.dry) if self.dry else np.empty(0)
+        self.complete = np.isfinite(
+            self.times_s + (0 if self.product_c is None else self.product_c)
+        )
         self.groups = groups or self._separate()
 
     def _seconds(self, series: Sequence[Index] | None) -> Array:
@@ -146,8 +148,9 @@ class _Reader:
         if self.pooled and not self.choices.by:
             checks.check_one_curve(self.time, self.times_s, index[known])
         rows = checks.in_order(self.time, self.times_s, values, index[known])
-        stated_g = None if dry_g is None else np.full(rows.size, dry_g)
-        own_g = stated_g if self.dry_g is None else self.dry_g[rows]
+        own_g = None if dry_g is None else np.full(rows.size, dry_g)
+        if self.dry:
+            own_g = dry_masses_of(self.dry, self.dry_g, index, rows)
         fields = moisture_fields(measured, rows, own_g, tare_g, self.choices.initial_db)
         if fields.get("provisional") and self.times_s[rows[0]] > 0:
             raise BadInput(

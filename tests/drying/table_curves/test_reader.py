@@ -146,3 +146,13 @@ def test_samples_taken_one_a_row_each_have_their_own_dry_mass(read):
 def test_a_dry_mass_in_the_wrong_unit_is_not_trained_on(read):
     with pytest.raises(BadInput, match="check its masses"):
         read("Temp,Time (min),Mass (g)", [(c, t, 2 + 2 * x) for c, t, x in POINTS], dry_mass="2 mg")
+
+
+@pytest.mark.parametrize("written_at_min", [0, 30])
+def test_a_dry_mass_written_once_stays_with_its_own_sample(read, written_at_min):
+    by_time = sorted(POINTS, key=lambda row: row[1])
+    rows = [(c, t, c + c * x, c if t == written_at_min else "") for c, t, x in by_time]
+    header = "Sample,Time (min),Mass (g),Dry mass (g)"
+    assert read(header, rows).moisture == pytest.approx([x for *_, x in POINTS])
+    with pytest.raises(BadInput, match=r"row 4.*once for each curve"):
+        read(header, [(*row[:3], "" if row[0] == 70 else row[3]) for row in rows])
