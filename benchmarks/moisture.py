@@ -25,7 +25,7 @@ from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry
 from dryd_plugins.estimators.kinetics.estimator import Kinetics
 from dryd_plugins.steps.drying_rate import DryingRate, DryingRateOptions
 from dryd_plugins.steps.hold import Hold, HoldOptions
-from tests.weighing.batches import Dried, advance, dry
+from testbed.batches import Dried, advance, dry
 
 SHARES = (0.80, 0.85, 0.90, 0.95)
 PADDY_DB = dry_basis(0.25)  # the source gives only ratios; this is usual at harvest

@@ -34,8 +34,8 @@ from dryd.errors import Failed
 from dryd.formats.table import write_sheets
 from dryd.storage.archive import find_run
 from dryd_plugins.estimators.trained.guided import Guided
-from tests.drying.bed.balances import imbalances
-from tests.drying.trained.onions import onions
+from testbed.balances import imbalances
+from testbed.onions import onions
 
 missed: list[str] = []
 

@@ -7,9 +7,9 @@ import shutil
 import xlsxwriter
 
 from benchmarks.support import samples
+from testbed.onions import onions
 from tests.docs.pages import ROOT
 from tests.drying.trained import stored
-from tests.drying.trained.onions import onions
 
 # Thin slices dry in minutes, which keeps the runs cheap.
 MY_RECIPE = """\

@@ -8,7 +8,7 @@ from dryd.api import Batch, Observation, Outlook, PastCurve, Product, StepSetup,
 from dryd.api.units import wet_basis
 from dryd_plugins.estimators.kinetics.estimator import Kinetics
 from dryd_plugins.steps.hold import Hold, HoldOptions
-from tests.weighing.batches import advance, dry
+from testbed.batches import advance, dry
 
 PRODUCT = Product(moisture_db=4.0)
 TARGET_DB = 0.3

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from dryd.api import Estimate, Interval, Progress, StepInput, StepSetup
 from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry
 from dryd_plugins.steps.drying_rate import DryingRate, DryingRateOptions
-from tests.weighing.batches import dry
+from testbed.batches import dry
 
 OPTIONS = {
     "drying_rate": "3 g/min",

@@ -8,7 +8,7 @@ from dryd.drying.bed import air
 from dryd.drying.bed.material import PADDY
 from dryd.drying.bed.solver import solve
 from dryd.errors import BadInput
-from tests.drying.bed.balances import imbalances
+from testbed.balances import imbalances
 
 # Brisk drying; damp air that wets the grain; and warm, damp air on cold grain, which condenses.
 BEDS = {

@@ -3,7 +3,7 @@ import pytest
 import dryd
 from dryd.drying.trained.rows import rows_of
 from dryd.formats.table import write_sheets
-from tests.drying.trained.onions import onions
+from testbed.onions import onions
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,8 @@ from dryd.drying.trained.radial import microwave
 from dryd.drying.trained.store import digest
 from dryd.registry import installed
 from dryd_plugins.estimators.trained.guided import Guided
+from testbed.batches import advance
 from tests.drying.trained.stored import ONION, QUERIES, path, stored
-from tests.weighing.batches import advance
 
 SLICE = Product("onion", 19.0, 7.3, 5.0)
 

@@ -1,0 +1,1 @@
+"""Generated data, independent checks and rigs that tests and benchmarks both use."""
