@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from dryd.api import TRAY, BadInput, Entry, Product, Weighing
+from dryd.api.units import wet_basis
+from dryd.drying.moisture import moisture_of
 from dryd.weighing.ledger import (
     HEAVIEST_G,
     LONGEST_NAME,
@@ -161,7 +163,8 @@ def _dry_mass_doubts(
     if dry_g > lightest_g + slack_g(lightest_g):
         yield f"{said} is over its lightest weighing, {lightest_g:.5g} g net: leave the dish out"
     elif assumed and first_g > 0 and not 2 / 3 < dry_g / assumed.value < 3 / 2:
+        found_wb, stated_wb = (wet_basis(moisture_of(first_g, g)) for g in (dry_g, assumed.value))
         yield (
-            f"{said} makes its initial moisture {100 * (1 - dry_g / first_g):.1f} % wb, "
-            f"where the recipe says {100 * (1 - assumed.value / first_g):.1f} % wb"
+            f"{said} makes its initial moisture {100 * found_wb:.1f} % wb, "
+            f"where the recipe says {100 * stated_wb:.1f} % wb"
         )

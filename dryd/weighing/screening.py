@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dryd.api import TRAY, Batch, Interval, Product, Weighing
+from dryd.drying.moisture import moisture_of
 
 SAME_READING_S = 30.0
 """A sample weighed again within this time was typed again, not measured again."""
@@ -27,9 +28,9 @@ class DryMass:
     def moisture_db(self, mass_g: float, error_g: float = 0.0) -> Interval:
         dry_g = self.mass_g
         return Interval(
-            mass_g / dry_g.value - 1,
-            (mass_g - error_g) / dry_g.high - 1,
-            (mass_g + error_g) / dry_g.low - 1,
+            moisture_of(mass_g, dry_g.value),
+            moisture_of(mass_g - error_g, dry_g.high),
+            moisture_of(mass_g + error_g, dry_g.low),
         )
 
 
