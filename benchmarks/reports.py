@@ -23,6 +23,7 @@ from dryd import paths
 from dryd.api import Outcome, Product, Record
 from dryd.report.plots import plots_of
 from dryd.storage.archive import WholeRun, add_runs, find_run
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Totals, new_heading
 from dryd.study.findings import Findings
 
@@ -50,7 +51,7 @@ def store_long_run() -> str:
     ]
     heading = new_heading(paths.SIMULATED, "recipe", "Three days", "fruit", simulated=True)
     totals = Totals(Outcome.COMPLETED, "", LONG_S, 0.0, None, 163.0)
-    setup = {"target_db": 0.136, "heater_w": 2100.0}
+    setup = RunSetup(target_db=0.136, heater_w=2100.0)
     run = WholeRun(heading, totals, Product("fruit", 1000, 9.0, 7), records, setup=setup)
     add_runs(paths.simulated_dir(), [run])
     return heading.run_id

@@ -1,7 +1,8 @@
 """A dryer's configuration file. docs/config.md describes each key."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,9 +19,9 @@ from pydantic import (
 )
 
 from dryd import paths
-from dryd.api import BadInput, Capabilities, DevicePlugin, Options
+from dryd.api import BadInput, Capabilities, Channel, DevicePlugin, InstrumentPlugin, Options
 from dryd.api.units import Duration, Power, Speed, Temperature, TemperatureDifference
-from dryd.formats.yaml import Document, parse, read_text
+from dryd.formats.yaml import Document, KeyPath, parse, read_text
 from dryd.recipe import DEFAULT_LIMIT_C
 from dryd.registry import installed
 
@@ -42,6 +43,7 @@ def _identity(count: int, what: str) -> BeforeValidator:
 
 
 OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+OrItsName = BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
 
 
 class DeviceChoice(Options):
@@ -50,6 +52,14 @@ class DeviceChoice(Options):
     model_config = ConfigDict(extra="allow")
     name: str = Field(default="serial", min_length=1)
     stays_hot: Literal["accepted"] | None = None  # for one that heats on if the host dies
+
+
+class InstrumentChoice(Options):
+    """An instrument plugin's name. The other keys are that plugin's options."""
+
+    model_config = ConfigDict(extra="allow")
+    name: str = Field(min_length=1)
+    label: str | None = Field(default=None, min_length=1, max_length=20)  # before its channels
 
 
 class ProbeConfig(Options):
@@ -77,10 +87,10 @@ class WebConfig(Listener):
 
 
 class Config(Options):
-    device: Annotated[
-        DeviceChoice,
-        BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value),
-    ]
+    device: Annotated[DeviceChoice, OrItsName]
+    instruments: Annotated[tuple[Annotated[InstrumentChoice, OrItsName], ...], OneOrMany] = Field(
+        default=(), max_length=16
+    )
     board: Annotated[str, _identity(24, "a board's chip ID")] | None = None
     heater: Power = Field(default=2100.0, ge=10, le=100_000)
     limit: Temperature = Field(default=DEFAULT_LIMIT_C, ge=30, le=100)
@@ -136,15 +146,50 @@ class ChosenDevice:
             raise BadInput(f"the device {self.plugin.name!r} cannot be used: {error}") from None
 
 
+@dataclass(frozen=True)
+class ChosenInstrument:
+    name: str  # its label, or else its plugin's
+    plugin: InstrumentPlugin[Any]
+    options: Options
+    channels: Mapping[str, Channel]  # by the names that it reads them under, which have no label
+
+
+def _options(document: Document, at: KeyPath, model: type[Options], choice: Options) -> Options:
+    """The plugin's own keys among those of a choice. A bare name has none."""
+    if choice.model_extra:
+        return document.validate(model, at, others=tuple(type(choice).model_fields))
+    return document.validate(model, (*at, "options"))
+
+
 def chosen_device(config: Config, document: Document) -> ChosenDevice:
     plugin = installed().devices[config.device.name]
-    if isinstance(document.data["device"], dict):
-        options = document.validate(
-            plugin.options, ("device",), others=tuple(DeviceChoice.model_fields)
-        )
-    else:
-        options = document.plugin_options(plugin.options, "device")
-    return ChosenDevice(plugin, options)
+    return ChosenDevice(plugin, _options(document, ("device",), plugin.options, config.device))
+
+
+def chosen_instruments(config: Config, document: Document) -> list[ChosenInstrument]:
+    chosen: list[ChosenInstrument] = []
+    for index, choice in enumerate(config.instruments):
+        at = ("instruments", index)
+        try:
+            plugin = installed().instruments[choice.name]
+        except BadInput as error:
+            raise document.error(at, str(error)) from None
+        options = _options(document, at, plugin.options, choice)
+        prefix = f"{choice.label} " if choice.label else ""
+        try:
+            channels = {c.name: replace(c, name=prefix + c.name) for c in plugin.channels(options)}
+            if not channels:
+                raise ValueError("it has no channel")
+        except Exception as error:
+            raise document.error(at, f"{plugin.name!r} cannot be used: {error}") from error
+        taken = {channel.name for earlier in chosen for channel in earlier.channels.values()}
+        if shared := taken & {channel.name for channel in channels.values()}:
+            text = (
+                f"two instruments have a channel named {min(shared)!r}: give each its own `label`"
+            )
+            raise document.error(at, text)
+        chosen.append(ChosenInstrument(choice.label or plugin.name, plugin, options, channels))
+    return chosen
 
 
 def find_config(dryer: str | None) -> tuple[str, Config, Capabilities] | None:

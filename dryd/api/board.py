@@ -6,8 +6,6 @@ from enum import IntEnum, IntFlag
 PERIOD_S = 1.0
 """Time between two of the STM32 board's samples. Another device declares its own."""
 COMMAND_LIFE_S = 3.0
-GAP_S = COMMAND_LIFE_S + PERIOD_S / 2
-"""Samples further apart than this had the heater off between them, since its command expired."""
 LOWEST_HEATING_FAN = 0.3
 """Under this speed, the board allows no heat."""
 COOLED_C = 40.0

@@ -46,3 +46,4 @@ class DevicePlugin(Generic[OptionsT]):
     build: Callable[[OptionsT], Device]
     preset: Callable[[], Preset] | None = None
     capabilities: Callable[[OptionsT], Capabilities] = lambda options: BOARD
+    simulates_board: bool = False  # `--simulate` and `dryd simulator` use the first that does

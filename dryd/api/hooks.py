@@ -8,6 +8,7 @@ import pluggy
 from dryd.api.controller import ControllerPlugin
 from dryd.api.device import DevicePlugin
 from dryd.api.estimator import EstimatorPlugin
+from dryd.api.instrument import InstrumentPlugin
 from dryd.api.step import GroupPlugin, StepPlugin
 
 hookspec = pluggy.HookspecMarker("dryd")
@@ -31,4 +32,9 @@ def dryd_steps() -> Iterable[StepPlugin[Any] | GroupPlugin[Any]]:
 
 @hookspec
 def dryd_devices() -> Iterable[DevicePlugin[Any]]:
+    raise NotImplementedError
+
+
+@hookspec
+def dryd_instruments() -> Iterable[InstrumentPlugin[Any]]:
     raise NotImplementedError

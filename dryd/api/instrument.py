@@ -56,6 +56,11 @@ class Channel:
         if not 0 < self.expires_after_s <= LONGEST_LIFE_S:
             raise ValueError(f"readings of {self.name!r} must expire, and within an hour")
 
+    @property
+    def column(self) -> str:
+        """Its header in a table. The brackets keep it apart from dryd's own columns."""
+        return f"{self.name} ({self.unit or '-'})"
+
 
 Readings: TypeAlias = Mapping[Channel, float]
 """The channels that have a reading which has not expired, in the config's order."""
@@ -70,7 +75,7 @@ def reading_of(role: Role, readings: Readings) -> float | None:
 
 
 class Instrument(Protocol):
-    """It has a thread and an event loop to itself. After any error, it is closed and reopened."""
+    """It has a thread and an event loop to itself. After any error, it is closed and built anew."""
 
     async def open(self) -> None:
         """Connect. The error's text says what to check."""

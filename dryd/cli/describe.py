@@ -32,6 +32,12 @@ def _moisture(estimate: Any) -> str:
     return f"{value} % wb ({low} to {high}{provisional})"
 
 
+def _channel(channel: Any) -> str:
+    value = channel["value"]
+    reading = "no reading" if value is None else f"{value:.5g} {channel['unit']}".strip()
+    return f"{channel['name']}: {reading}"
+
+
 def _run_rows(run: Any) -> list[tuple[str, str]]:
     left = ""
     if run["time_left_s"] is not None:
@@ -56,7 +62,7 @@ def calls(status: Any) -> list[tuple[str, str]]:
     rows = [("FAULT", status["fault"]["message"])] if status["fault"] else []
     rows += [("Alarm", alarm["message"]) for alarm in status["alarms"]]
     if run.get("waiting_for"):
-        text = f"The heater is off, because {run['waiting_for']}."
+        text = f"{status['when_stopped']}, because {run['waiting_for']}."
         rows.append(("Your turn", f"{text} Check the dryer, then `dryd resume` or `dryd stop`."))
     elif run.get("prompt"):
         rows.append(("Your turn", f"{run['prompt']}, then `dryd confirm`."))
@@ -85,6 +91,8 @@ def status_rows(status: Any) -> list[tuple[str, str]]:
             "unknown" if heater is None else f"{heater:.0%} ({heater * status['heater_w']:.0f} W)"
         )
         rows.append(("Heater", ", ".join([power, *outputs])))
+    if channels := status.get("channels"):
+        rows.append(("Readings", "; ".join(map(_channel, channels))))
     return rows + calls(status)
 
 

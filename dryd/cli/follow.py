@@ -77,7 +77,7 @@ def follow(dryer: str | None, status: Any) -> Any:
             while status["run"] and status["run"]["run_id"] == run_id:
                 screen.show(status)
                 _wait(dryer, status["state"] == "waiting", screen)
-                status = _status_patiently(dryer, screen)
+                status = _status_patiently(dryer, screen, status["when_out_of_reach"])
     except KeyboardInterrupt:
         click.echo(
             "The run goes on. `dryd status --watch` follows it; `dryd stop` ends it.", err=True
@@ -101,14 +101,14 @@ def _wait(dryer: str | None, prompted: bool, screen: View) -> None:
             screen.news("", "Confirmed.")
 
 
-def _status_patiently(dryer: str | None, screen: View) -> Any:
+def _status_patiently(dryer: str | None, screen: View, heater: str) -> Any:
     deadline_s = time.monotonic() + DAEMON_PATIENCE_S
     while True:
         try:
             return ask(dryer, "status", timeout_s=3)
         except NoDaemon as error:
             if time.monotonic() > deadline_s:
-                raise Failed(f"the daemon has gone, so the heater is off: {error}") from None
+                raise Failed(f"the daemon has gone, so {heater}: {error}") from None
             screen.show_rows([("Alarm", "The daemon does not answer. Waiting for it to restart.")])
             time.sleep(POLL_S)
 

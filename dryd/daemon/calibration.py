@@ -1,8 +1,5 @@
 """What has been measured of the dryer. A simulated board's is kept apart from a real one's."""
 
-from pathlib import Path
-
-from dryd import paths
 from dryd.api import Failed, Preset, ScaleCalibration, ThermalModel
 from dryd.daemon.service import Service
 from dryd.registry import installed
@@ -10,17 +7,15 @@ from dryd.thermal.store import load_model
 
 
 def _preset(service: Service) -> Preset | None:
-    preset = installed().devices["simulator"].preset if service.simulated else None
+    """A simulated board may be at the far end of a port, where its own plugin is not in use."""
+    if not service.simulated:
+        return None
+    preset = service.chosen_device.plugin.preset or installed().simulator.preset
     return preset() if preset else None
 
 
-def model_file(service: Service) -> Path | None:
-    """Where a new model goes. A foreground simulation stores none."""
-    return None if service.foreground else paths.model_path(service.folder, service.simulated)
-
-
 def thermal_model(service: Service) -> ThermalModel:
-    if (path := model_file(service)) and path.exists():
+    if (path := service.model_file) and path.exists():
         return load_model(path)
     if preset := _preset(service):
         return preset.model

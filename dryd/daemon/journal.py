@@ -3,14 +3,15 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-from dryd.api import Failed, Json
+from dryd.api import Channel, Failed, Json
 from dryd.storage import writes
 from dryd.storage.locks import LiveMark
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Heading
 from dryd.storage.writer import LogWriter
 from dryd.tick.dryer import Dryer
@@ -96,12 +97,15 @@ class Journal:
     async def remember(self, name: str, value: Json) -> None:
         await self.commit(lambda database: writes.put_state(database, name, value))
 
-    async def open_run(self, heading: Heading, setup: Mapping[str, Json]) -> int:
+    async def open_run(self, heading: Heading, setup: RunSetup, channels: Iterable[Channel]) -> int:
         mark = LiveMark(self._folder, heading.run_id)
 
         def insert(database: sqlite3.Connection) -> int:
             mark.take()
-            return writes.insert_run(database, heading, setup)
+            key = writes.insert_run(database, heading, setup)
+            for channel in channels:
+                writes.declare_channel(database, key, channel)
+            return key
 
         try:
             key = await self.commit(insert)

@@ -54,15 +54,14 @@ class Link:
         service = self._service
         answered_s = yielded_s = time.monotonic()
         while not until():
-            # A foreground simulation cannot fall silent, so it is spared the timer.
-            messages = await (service.device.receive() if service.foreground else self._receive())
+            messages = await self._receive()
             now_s = time.monotonic()
             if command := self._tick(messages, service.clock()):
                 if service.dryer.device.takes is not Takes.NOTHING:
                     await service.device.send(command)
                 answered_s = time.monotonic()
                 service.latency.add(answered_s - now_s)
-            elif now_s - answered_s > self._timeout_s and not service.foreground:
+            elif now_s - answered_s > self._timeout_s:
                 raise OSError(self._silence())
             await service.keep_house(now_s)
             if now_s - yielded_s > YIELD_EVERY_S:
@@ -99,8 +98,9 @@ class Link:
             if service.link_problem and service.dryer.knows(message):
                 service.link_problem = None
                 service.dryer.tell("cleared", "The board is connected.")
+            readings = service.instruments.readings()
             with service.watchdog:
-                command = service.dryer.tick(message, now_s, time.time(), {})
+                command = service.dryer.tick(message, now_s, time.time(), readings)
         return command
 
     def _identify(self, hello: Hello) -> None:
@@ -130,7 +130,7 @@ class Link:
         dryer.hello = dryer.command = None
         code = "wrong_board" if isinstance(error, WrongBoard) else "link_lost"
         detail = str(error).rstrip(".") or "it does not answer"
-        heater = heater_state.when_out_of_reach(dryer.device)
+        heater = heater_state.when_out_of_reach(dryer.device, [dryer.supervisor.fault])
         problem = Problem(code, f"No link to the board, so {heater}: {detail}.")
         earlier, service.link_problem = service.link_problem, problem
         if earlier is None or earlier.code != code:

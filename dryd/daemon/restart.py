@@ -1,13 +1,13 @@
 """Picks up where the daemon before this one left off."""
 
 import math
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from dryd.api import BOARD, BadInput, Failed, Json, Outcome, Problem, ThermalModel
+from dryd.api import BadInput, Failed, Json, Outcome, Problem
 from dryd.config import ProbeConfig
 from dryd.daemon.journal import host_boot_id
+from dryd.daemon.process.watchdog import culprit
 from dryd.daemon.service import Service
-from dryd.daemon.watchdog import culprit
 from dryd.registry.recipes import read_recipe
 from dryd.safety.supervisor import Supervisor
 from dryd.storage.archive import StoredRun, read_state, runs_in
@@ -74,9 +74,9 @@ def _restore_run(service: Service, stored: StoredRun, state: Json, hung: str | N
         return
     rebooted = ending.host_restarted or state["host_boot"] != host_boot_id()
     dryer.run, dryer.restart = run, replace(ending, host_restarted=rebooted)
-    dryer.run_probes = tuple(ProbeConfig.model_construct(**p) for p in stored.setup["probes"])
+    dryer.run_probes = tuple(ProbeConfig.model_construct(**vars(p)) for p in stored.setup.probes)
     run.tally.crashes += ending.crashed and not run.tally.waiting_for
-    dryer.supervisor.use_model(stored.setup["model"] and ThermalModel(**stored.setup["model"]))
+    dryer.supervisor.use_model(stored.setup.model)
     service.journal.follow(run)
     # A stop or a fault removes the mark even when a full disk keeps it out of the log.
     if ending.crashed and not LiveMark(service.folder, stored.heading.run_id).was_left():
@@ -85,10 +85,10 @@ def _restore_run(service: Service, stored: StoredRun, state: Json, hung: str | N
 
 def _rebuild(service: Service, stored: StoredRun, state: Json, hung: str | None) -> Run:
     setup, device = stored.setup, service.dryer.device
-    if setup.get("capabilities", asdict(BOARD)) != asdict(device):
+    if setup.capabilities != device:
         raise Failed("it began on another kind of device")
-    recipe = read_recipe(setup["recipe"], setup["source"], service.config.limit)
-    program = assembly.assemble(recipe, setup, device, resuming=True)
+    recipe = read_recipe(setup.recipe, setup.source, service.config.limit)
+    program = assembly.assemble(recipe, setup, resuming=True)
     program.restore(state["program"])
     if problem := state["program"]["estimator_off"]:
         program.estimator.problem = Problem(**problem)
@@ -99,7 +99,7 @@ def _rebuild(service: Service, stored: StoredRun, state: Json, hung: str | None)
     elif hung == "step":
         service.dryer.supervisor.trip(program.step_fault(HUNG).problem)
     _replay(program, stored)
-    run = Run(stored.key, stored.heading, program, setup["heater_w"], device)
+    run = Run(stored.key, stored.heading, program, setup.heater_w or service.config.heater, device)
     run.tally = Tally(**state["tally"])
     return run
 
@@ -109,10 +109,16 @@ def _replay(program: RecipeProgram, stored: StoredRun) -> None:
     if (loaded_s := program.loaded_s) is not None:
         every = max(math.ceil(stored.totals.duration_s / REPLAYED_TICKS), 1)
         columns = ("time_s", "temperature_c", "mass_g", "humidity", "fan", "door_open")
-        ticks = stored.ticks(*columns, every=every)
-        for time_s, *row in zip(*(ticks[name].tolist() for name in columns), strict=True):
+        channels = [channel for channel in stored.channels if channel.role]
+        ticks = stored.ticks(*columns, *(channel.column for channel in channels), every=every)
+        for time_s, *row in zip(*(column.tolist() for column in ticks.values()), strict=True):
             if time_s > loaded_s:
                 values: Json = [None if math.isnan(value) else value for value in row]
-                values.append({})
-                program.estimator.observe(program.observation(time_s - loaded_s, *values))
+                temperature_c, mass_g, humidity, fan, door_open, *read = values
+                readings = {c: v for c, v in zip(channels, read, strict=True) if v is not None}
+                program.estimator.observe(
+                    program.observation(
+                        time_s - loaded_s, temperature_c, mass_g, humidity, fan, door_open, readings
+                    )
+                )
     program.add_entries(stored.entries())

@@ -10,35 +10,27 @@ from typing import Any
 
 from dryd import paths
 from dryd.api import Failed
-from dryd.config import ChosenDevice, Config, chosen_device, read_config
+from dryd.config import chosen_device, chosen_instruments, read_config
 from dryd.daemon.control_socket import control_socket
+from dryd.daemon.controls import Controls
 from dryd.daemon.link import Link
+from dryd.daemon.process.systemd import Systemd
 from dryd.daemon.restart import restore
 from dryd.daemon.service import Service
-from dryd.daemon.systemd import Systemd
 from dryd.registry import installed
 from dryd.storage.locks import only_daemon
 
-Frontend = Callable[[Service], AbstractAsyncContextManager[Any]]
+Frontend = Callable[[Controls], AbstractAsyncContextManager[Any]]
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-
-
-def new_service(
-    name: str, config: Config, folder: Path, device: ChosenDevice, foreground: bool = False
-) -> Service:
-    plugin, options = device.plugin, device.options
-    service = Service(name, config, folder, plugin.build(options), device.capabilities, foreground)
-    service.device_setup = {"name": plugin.name, "options": options.model_dump(mode="json")}
-    return service
 
 
 async def serve(name: str, config_file: Path, frontend: Frontend) -> None:
     config, document = read_config(config_file)
-    device = chosen_device(config, document)
+    device, instruments = chosen_device(config, document), chosen_instruments(config, document)
     folder = paths.dryer_dir(name)
     try:
         with only_daemon(folder):
-            service = new_service(name, config, folder, device)
+            service = Service(name, config, folder, device, instruments)
             service.systemd = Systemd.from_environment()
             for failure in installed().failures:
                 service.log.warning("plugin_not_loaded", **vars(failure))
@@ -46,7 +38,7 @@ async def serve(name: str, config_file: Path, frontend: Frontend) -> None:
             restore(service, dump.read_text(errors="replace") if dump.exists() else "")
             service.publish()
             with service.watchdog.installed(dump):
-                async with control_socket(service), frontend(service):
+                async with control_socket(service), frontend(Controls(service)):
                     await _control(service)
     except OSError as error:  # not bad input: systemd should try again
         raise Failed(f"cannot work in {folder}: {error}") from error
@@ -57,6 +49,7 @@ async def _control(service: Service) -> None:
     # Small, frequent collections that pass over all that start-up made: none can delay a tick.
     gc.freeze()
     gc.set_threshold(700)
+    service.instruments.start()
     stopping = asyncio.Event()
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)

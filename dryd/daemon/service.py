@@ -3,19 +3,21 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from dryd.api import BOARD, Capabilities, Device, Failed, Fitted, Json, Problem, Takes
-from dryd.config import Config
+from dryd import paths
+from dryd.api import Failed, Fitted, Json, Problem, Takes
+from dryd.config import ChosenDevice, ChosenInstrument, Config
+from dryd.daemon.instruments import Instruments
 from dryd.daemon.journal import Journal
-from dryd.daemon.latency import Latency
-from dryd.daemon.notifier import Notifier
-from dryd.daemon.systemd import Systemd
-from dryd.daemon.watchdog import Watchdog
+from dryd.daemon.notify.notifier import Notifier
+from dryd.daemon.process.latency import Latency
+from dryd.daemon.process.systemd import Systemd
+from dryd.daemon.process.watchdog import Watchdog
 from dryd.daemon.worker import Worker
 from dryd.tick import heater_state
 from dryd.tick.dryer import Dryer
@@ -30,30 +32,34 @@ CHORES_EVERY = 5  # ticks
 LEVELS = {"fault": "error", "alarm": "warning", "gap": "warning", "suspended": "warning"}
 
 
+class OpenPage(NamedTuple):
+    port: int
+    links: Callable[[bool], Awaitable[Json]]  # given true, it signs everyone out first
+
+
 class Service:
-    """With `foreground`, it serves one simulated run: it keeps no state, and waits for its jobs."""
+    keeps_state = True
 
     def __init__(
         self,
         name: str,
         config: Config,
         folder: Path,
-        device: Device,
-        capabilities: Capabilities = BOARD,
-        foreground: bool = False,
+        device: ChosenDevice,
+        instruments: Sequence[ChosenInstrument] = (),
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """`clock` times the samples of a device that has none, and the age of every reading."""
-        self.clock = clock
         self.name = name
         self.config = config
         self.folder = folder
-        self.device = device
-        self.foreground = foreground
-        self.device_setup: Json = None  # the plugin's name and options, for the run log
+        self.clock = clock
+        self.chosen_device = device
+        self.device = device.plugin.build(device.options)
+        self.instruments = Instruments(instruments, clock)
         self.kept: dict[str, Json] = {}  # the board's identity and the load cell's calibration
-        self.dryer = Dryer(config, capabilities)
-        self.journal = Journal(folder, self.dryer, keeps_state=not foreground)
+        self.dryer = Dryer(config, device.capabilities)
+        self.journal = Journal(folder, self.dryer, self.keeps_state)
         self.notifier = Notifier(name, config)
         self.watchdog = Watchdog()
         self.systemd = Systemd()
@@ -63,7 +69,7 @@ class Service:
         self.faults = Counter[str]()
         self.busy = asyncio.Lock()  # held by an action that needs the dryer to stay as it is
         self.on_news: Callable[[str, str], None] = self._log_news
-        self.web_port: int | None = None
+        self.page: OpenPage | None = None
         self._warnings: dict[str, Problem] = {}
         self._worker = Worker()
         self._rounds = 0
@@ -80,16 +86,24 @@ class Service:
         return self.dryer.hello is not None and Fitted.SIMULATED in self.dryer.hello.fitted
 
     @property
+    def model_file(self) -> Path | None:
+        """Where the thermal model is kept. A simulated board's is apart from a real one's."""
+        return paths.model_path(self.folder, self.simulated)
+
+    @property
+    def silent_s(self) -> float:
+        return self.clock() - self.dryer.heard.monotonic_s
+
+    @property
     def connected(self) -> bool:
         """Whether the last sample is recent enough to be shown as the present."""
-        silent_s = self.clock() - self.dryer.heard.monotonic_s
-        fresh = silent_s < max(self.config.link_timeout - 2, self.dryer.device.silence_s)
+        fresh = self.silent_s < max(self.config.link_timeout - 2, self.dryer.device.silence_s)
         return self.dryer.sample is not None and self.link_problem is None and fresh
 
     @property
     def alarms(self) -> tuple[Problem, ...]:
         own = filter(None, (self.link_problem, *self._warnings.values()))
-        return (*own, *self.dryer.alarms, *self.notifier.alarms)
+        return (*own, *self.dryer.alarms, *self.instruments.alarms, *self.notifier.alarms)
 
     async def keep_house(self, monotonic_s: float) -> None:
         """After every command, and now and then while the board is silent."""
@@ -105,14 +119,13 @@ class Service:
         if run and self._job is None and not run.tally.waiting_for:
             with self.watchdog:
                 job = run.program.job()
-            if job and self.foreground:
-                await self._do(job, run.program)
-            elif job:
-                self._job = asyncio.create_task(self._do(job, run.program))
+            if job:
+                await self._launch(job, run.program)
         if run and len(run.pending.records) >= SIMULATED_BACKLOG and self.simulated:
             with suppress(Failed):  # the disk alarm tells of it
                 await self.journal.sync()
         self._watch_disk()
+        self.instruments.review(self.dryer.tell)
 
     def publish(self) -> None:
         with self.watchdog:
@@ -141,7 +154,10 @@ class Service:
             self.dryer.tell("cleared", "The run log is being written again.")
 
     async def in_child(self, job: Callable[[], T]) -> T:
-        return job() if self.foreground else await self._worker.run(job)
+        return await self._worker.run(job)
+
+    async def _launch(self, job: Callable[[], Any], program: Program) -> None:
+        self._job = asyncio.create_task(self._do(job, program))
 
     async def _do(self, job: Callable[[], Any], program: Program) -> None:
         result, failure = None, None
@@ -173,3 +189,4 @@ class Service:
         self._worker.close()
         await self.device.close()
         self.journal.close()
+        self.instruments.close()

@@ -3,24 +3,57 @@
 import asyncio
 import gc
 import math
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from dryd import paths
-from dryd.api import BadInput, Json, Outcome
+from dryd.api import BadInput, Hello, Json, Outcome, Sample
 from dryd.config import ChosenDevice, Config, DeviceChoice
 from dryd.daemon.link import Link
-from dryd.daemon.serve import STOP_SIGNALS, new_service
-from dryd.daemon.service import Service
+from dryd.daemon.serve import STOP_SIGNALS
+from dryd.daemon.service import Service, T
 from dryd.daemon.status import status
 from dryd.recipe import Recipe
 from dryd.registry import installed
+from dryd.tick.program import Program
 from dryd.tick.run import Run
 
-CONFIG = Config(device=DeviceChoice(name="simulator"), air_speed=4.0)
+AIR_SPEED_M_S = 4.0
 SHOW_EVERY_S = 0.2
+
+
+class ForegroundService(Service):
+    """Keeps nothing but its run. Its board stands still for any work, so that needs no child."""
+
+    keeps_state = False
+
+    @property
+    def model_file(self) -> None:
+        return None
+
+    @property
+    def silent_s(self) -> float:
+        return 0.0
+
+    async def in_child(self, job: Callable[[], T]) -> T:
+        return job()
+
+    async def _launch(self, job: Callable[[], Any], program: Program) -> None:
+        await self._do(job, program)
+
+
+class ForegroundLink(Link):
+    """Its board cannot fall silent, so it is spared the timers."""
+
+    def __init__(self, service: Service, speed: float) -> None:
+        super().__init__(service, speed)
+        self._timeout_s = math.inf
+
+    async def _receive(self) -> Sequence[Hello | Sample]:
+        return await self._service.device.receive()
 
 
 def batch_options(recipe: Recipe) -> dict[str, float]:
@@ -37,7 +70,7 @@ async def simulate(
     on_status: Callable[[Json], None] = lambda status: None,
 ) -> Json:
     """Return the summary of the run that `begin` starts."""
-    plugin = installed().devices["simulator"]
+    plugin = installed().simulator
     try:
         options = plugin.options.model_validate(device_options)
     except ValidationError as error:
@@ -45,14 +78,15 @@ async def simulate(
         cause = first["msg"].removeprefix("Value error, ")
         where = "".join(f"{part}: " for part in first["loc"][:1])
         raise BadInput(f"the simulated dryer: {where}{cause}") from None
-    service = new_service(paths.SIMULATED, CONFIG, folder, ChosenDevice(plugin, options), True)
+    config = Config(device=DeviceChoice(name=plugin.name), air_speed=AIR_SPEED_M_S)
+    service = ForegroundService(paths.SIMULATED, config, folder, ChosenDevice(plugin, options))
     service.on_news = on_news
     speed = math.inf if options.speed == "max" else options.speed
-    dryer, link = service.dryer, Link(service, speed)
+    dryer, link = service.dryer, ForegroundLink(service, speed)
 
     async def show() -> None:
         while True:
-            on_status(status(service))
+            on_status(status(service).document())
             await asyncio.sleep(SHOW_EVERY_S)
 
     try:
@@ -70,6 +104,6 @@ async def simulate(
         dryer.end(Outcome.INTERRUPTED, run.tally.waiting_for or "")
         service.publish()
         await service.journal.sync()
-        return status(service)["last_run"]
+        return status(service).document()["last_run"]
     finally:
         await service.close()

@@ -1,17 +1,20 @@
 """Checks that a run can begin, records all that it takes to repeat it, and begins it."""
 
 import platform
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from typing import Any
 
-from dryd.api import BadInput, Failed, Fitted, Json, PastCurve, Product, Takes, ThermalModel
+from dryd.api import BadInput, Failed, Fitted, Options, PastCurve, Product, Takes, ThermalModel
 from dryd.api.board import LOWEST_HEATING_FAN
 from dryd.daemon import calibration
 from dryd.daemon.service import Service
 from dryd.recipe import Choice, Recipe, advice
 from dryd.registry import controllers, installed
+from dryd.registry.loader import Kind
 from dryd.storage.run_curves import earlier_curves
+from dryd.storage.run_setup import RunSetup, UsedPlugin, UsedProbe
 from dryd.storage.runs import Heading, new_heading
 from dryd.thermal.store import save_model
 from dryd.tick import assembly
@@ -37,8 +40,7 @@ def require_idle(service: Service) -> None:
     if run := service.dryer.run:
         state = "waits for `dryd resume` or `dryd stop`" if run.tally.waiting_for else "is running"
         raise Failed(f"{run.heading.name} ({run.heading.run_id}) {state}")
-    if not service.foreground:  # there, the board stands still while a run is prepared
-        require_link(service)
+    require_link(service)
 
 
 def _require_ready(service: Service) -> None:
@@ -56,9 +58,9 @@ def _require_ready(service: Service) -> None:
         raise Failed("the control probe gives no reading: `dryd doctor` says what to check")
 
 
-def _described(choice: Choice, sources: dict[str, str]) -> Json:
-    options = choice.options.model_dump(mode="json", by_alias=True)
-    return {"name": choice.name, "options": options, "source": sources[choice.name]}
+def _used(kind: Kind[Any], name: str, options: Options) -> UsedPlugin:
+    stored = options.model_dump(mode="json", by_alias=True)
+    return UsedPlugin(name, stored, kind.sources.get(name, ""))
 
 
 async def _past(service: Service, product: Product) -> list[PastCurve]:
@@ -88,21 +90,22 @@ async def start_recipe(
     estimator = assembly.choose(
         plugins.estimators, recipe.estimator, None, assembly.DEFAULT_ESTIMATOR
     )
-    setup = {
-        "recipe": recipe.text,
-        "source": source,
-        "product": asdict(recipe.product),
-        "target_db": recipe.target_db,
-        "samples": recipe.weighing.samples,
-        "model": model and asdict(model),
-        "controller": control and _described(control, plugins.controllers.sources),
-        "estimator": _described(estimator, plugins.estimators.sources),
-        "steps": {kind: plugins.steps.sources[kind] for kind in {s.kind for s in recipe.steps}},
-        "past": [asdict(curve) for curve in await _past(service, recipe.product)],
-        "scale": scale and asdict(scale),
-        "confirms_itself": service.simulated and config.simulated_operator,
-    } | _common_setup(service)
-    program = assembly.assemble(recipe, setup, device)
+    setup = replace(
+        _dryer_setup(service),
+        recipe=recipe.text,
+        source=source,
+        product=recipe.product,
+        target_db=recipe.target_db,
+        samples=recipe.weighing.samples,
+        model=model,
+        controller=_used(plugins.controllers, control.name, control.options) if control else None,
+        estimator=_used(plugins.estimators, estimator.name, estimator.options),
+        steps={kind: plugins.steps.sources[kind] for kind in {s.kind for s in recipe.steps}},
+        past=tuple(await _past(service, recipe.product)),
+        scale=scale,
+        confirms_itself=service.simulated and config.simulated_operator,
+    )
+    program = assembly.assemble(recipe, setup)
     program.advice = advice(recipe, model, device)
     if recipe.needs_moisture and not scale:
         text = "No load cell is in use: enter masses with `dryd weigh`, or steps will time out."
@@ -110,7 +113,7 @@ async def start_recipe(
     program.news += [("advice", text) for text in program.advice]
     product = recipe.product.name
     heading = new_heading(service.name, "recipe", recipe.name, product, service.simulated)
-    return await _begin(service, heading, setup, program, model)
+    return await _begin(service, heading, setup, program)
 
 
 async def _tuned_control(
@@ -151,37 +154,39 @@ async def start_autotune(service: Service, ceiling_c: float | None, fan: float, 
     for name, setting, driven in (("fan", fan, device.fan), ("vent", vent, device.vent)):
         if setting < 1 and not driven:
             raise BadInput(f"dryd does not drive this dryer's {name}: leave out --{name}")
-    path = calibration.model_file(service)
+    path = service.model_file
     store = partial(save_model, path=path) if path else None
     program = AutotuneProgram(ceiling_c, fan, vent, device.period_s, store)
-    setup = _common_setup(service) | {"ceiling_c": ceiling_c}
+    setup = replace(_dryer_setup(service), ceiling_c=ceiling_c)
     heading = new_heading(service.name, "autotune", "Autotune", None, service.simulated)
-    return await _begin(service, heading, setup, program, None)
+    return await _begin(service, heading, setup, program)
 
 
-def _common_setup(service: Service) -> dict[str, Json]:
-    config, dryer = service.config, service.dryer
-    return {
-        "heater_w": config.heater,
-        "limit_c": config.limit,
-        "air_speed_m_s": config.air_speed,
-        "device": service.device_setup,
-        "capabilities": asdict(dryer.device),
-        "board": dryer.hello and asdict(dryer.hello),
-        "probes": [probe.model_dump() for probe in dryer.probes.all] if dryer.probes else [],
-        "versions": {"python": platform.python_version()}
-        | {n: version(n) for n in ("dryd", "numpy")},
-    }
+def _dryer_setup(service: Service) -> RunSetup:
+    plugins, config, dryer = installed(), service.config, service.dryer
+    device, instruments = service.chosen_device, service.instruments.chosen
+    probes = dryer.probes.all if dryer.probes else ()
+    return RunSetup(
+        device=_used(plugins.devices, device.plugin.name, device.options),
+        capabilities=dryer.device,
+        board=dryer.hello,
+        probes=tuple(UsedProbe(probe.name, probe.rom, probe.offset) for probe in probes),
+        instruments=tuple(
+            _used(plugins.instruments, i.plugin.name, i.options) for i in instruments
+        ),
+        heater_w=config.heater,
+        limit_c=config.limit,
+        air_speed_m_s=config.air_speed,
+        versions={"python": platform.python_version()} | {n: version(n) for n in ("dryd", "numpy")},
+    )
 
 
-async def _begin(
-    service: Service, heading: Heading, setup: Json, program: Program, model: ThermalModel | None
-) -> Run:
+async def _begin(service: Service, heading: Heading, setup: RunSetup, program: Program) -> Run:
     _require_ready(service)  # again, as tuning may have taken a while
-    key = await service.journal.open_run(heading, setup)
+    key = await service.journal.open_run(heading, setup, service.instruments.channels)
     run = Run(key, heading, program, service.config.heater, service.dryer.device)
     service.abandon_job()
     service.journal.follow(run)
-    service.dryer.begin(run, model)
+    service.dryer.begin(run, setup.model)
     service.publish()
     return run

@@ -14,7 +14,9 @@ from dryd.api import (
     ControllerPlugin,
     DevicePlugin,
     EstimatorPlugin,
+    Failed,
     GroupPlugin,
+    InstrumentPlugin,
     StepPlugin,
     hooks,
 )
@@ -58,6 +60,7 @@ class Registry:
         self.estimators = Kind[EstimatorPlugin[Any]]("estimator", (EstimatorPlugin,))
         self.steps = Kind[StepPlugin[Any] | GroupPlugin[Any]]("step", (StepPlugin, GroupPlugin))
         self.devices = Kind[DevicePlugin[Any]]("device", (DevicePlugin,))
+        self.instruments = Kind[InstrumentPlugin[Any]]("instrument", (InstrumentPlugin,))
         self.failures: list[Failure] = []
         sources = {
             dist: f"{dist.name} {dist.version}" for dist in {e.dist for e in entries} if dist
@@ -81,7 +84,15 @@ class Registry:
             "estimators": self.estimators,
             "steps": self.steps,
             "devices": self.devices,
+            "instruments": self.instruments,
         }
+
+    @property
+    def simulator(self) -> DevicePlugin[Any]:
+        for plugin in self.devices.plugins.values():
+            if plugin.simulates_board:
+                return plugin
+        raise Failed("no simulated dryer is installed: `dryd plugins` says if one failed to load")
 
     def add(self, module: object, source: str) -> None:
         """Take all the plugins that a module's hooks offer, or raise and take none."""

@@ -36,7 +36,7 @@ def export_sheets(runs: Sequence[StoredRun]) -> dict[str, Sheet]:
     """The sheets `Ticks`, `Weighings` and `Runs`."""
     parts, weighings = [], []
     for run in runs:
-        ticks = run.ticks(*_ALWAYS, *_IF_LOGGED)
+        ticks = run.ticks(*_ALWAYS, *_IF_LOGGED, *(channel.column for channel in run.channels))
         loaded_s = run.totals.loaded_s
         drying_s = ticks["time_s"] - (np.nan if loaded_s is None else loaded_s)
         curves = curves_of(run, ticks)
@@ -84,7 +84,7 @@ def _tick_columns(
         for name, own in (values | {"provisional": np.array(float(curve.provisional))}).items():
             columns[prefix + name] = np.full(count, np.nan)
             columns[prefix + name][rows] = own.round(6)
-    return columns
+    return columns | {channel.column: ticks[channel.column] for channel in run.channels}
 
 
 def _nearest(ticks_s: Array, times_s: Array) -> NDArray[np.intp]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dryd.api import Takes
 from dryd.api.units import format_duration, format_moisture
 from dryd.study.annotations import DELTA_E, DELTA_E_METHOD
 from dryd.study.findings import Findings
@@ -48,13 +49,18 @@ def _material(found: Findings) -> Iterator[str]:
 
 def _dryer(found: Findings) -> Iterator[str]:
     setup = found.run.setup
-    software = f"dryd {setup.get('versions', {}).get('dryd', '')}".strip()
+    software = f"dryd {setup.versions.get('dryd', '')}".strip()
     if found.run.heading.kind == "autotune":
         yield f"The dryer's thermal response was measured by the autotune experiment of {software}"
-    elif name := setup.get("controller", {}).get("name"):
+    elif setup.controller:
+        name = setup.controller.name
         kind = _CONTROLLERS.get(name, "a plug-in controller")
         yield f"Air temperature was controlled by {software} with {kind} ({name})"
-    if speed_m_s := setup.get("air_speed_m_s"):
+    elif setup.capabilities.takes is Takes.SETPOINT:
+        yield f"The dryer's own controller held the air temperature, at setpoints from {software}"
+    elif setup.capabilities.takes is Takes.NOTHING:
+        yield f"The dryer was set by hand, and {software} only recorded the run"
+    if speed_m_s := setup.air_speed_m_s:
         yield f"The air speed at full fan was stated as {speed_m_s:g} m/s"
     room_c, humidity = found.annotations.get("room_c"), found.annotations.get("room_humidity")
     room = [] if room_c is None else [f"{room_c:.4g} °C"]
@@ -103,7 +109,7 @@ def _moisture(found: Findings) -> Iterator[str]:
 
 
 def _energy(found: Findings) -> Iterator[str]:
-    heater_w = found.run.setup.get("heater_w")
+    heater_w = found.run.setup.heater_w
     if found.annotations.metered_mj:
         yield "Energy consumption was read from an electricity meter"
     elif heater_w and found.run.totals.energy_mj:

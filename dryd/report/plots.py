@@ -11,6 +11,7 @@ from dryd.api.units import format_moisture, wet_basis
 from dryd.drying.curve import Array
 from dryd.drying.fit.plots import plot_fits
 from dryd.formats.figure import new_figure
+from dryd.report.other_readings import by_unit, other_readings
 from dryd.report.thinning import BINS, extremes
 from dryd.study.findings import Findings
 from dryd.study.tracking import errors_c
@@ -32,8 +33,15 @@ def time_axis(longest_s: float) -> tuple[float, str]:
     return (3600.0, "h") if longest_s > 15 * 3600 else (60.0, "min")
 
 
-def _legend(axes: Axes) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, fontsize=8, borderaxespad=0.1)
+def _legend(axes: Axes, *entries: Any, ncols: int = 6) -> None:
+    axes.legend(
+        *entries,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=ncols,
+        fontsize=8,
+        borderaxespad=0.1,
+    )
 
 
 def _temperature(found: Findings) -> Plot | None:
@@ -44,7 +52,8 @@ def _temperature(found: Findings) -> Plot | None:
     panels = {"Air temperature (°C)": ticks["temperature_c"]}
     if found.tracking:
         panels["Error (°C)"] = errors_c(ticks)
-    if found.logged:
+    heated = found.logged and found.run.setup.capabilities.reports_heater
+    if heated:
         panels["Heater (%)"] = ticks["heater"] * 100
     ratios = [2.4, 1, 1][: len(panels)]
     figure = new_figure(7, 1.5 + 1.2 * len(panels))
@@ -73,8 +82,10 @@ def _temperature(found: Findings) -> Plot | None:
     _legend(column[0])
     column[-1].set_xlabel(f"Time since {time_zero(found.run)} ({unit})")
     figure.align_ylabels()
-    caption = "Air temperature as given in the imported table."
-    if found.logged:
+    caption = "Air temperature at the control probe."
+    if not found.logged:
+        caption = "Air temperature as given in the imported table."
+    if heated:
         column[-1].set_ylim(-4, 104)
         caption = "Air temperature at the control probe, and heater output as applied."
     if found.tracking:
@@ -82,6 +93,26 @@ def _temperature(found: Findings) -> Plot | None:
     if len(time_s) > 2 * BINS:
         caption += " Lines pass through the lowest and highest reading of every stretch."
     return Plot(figure, caption)
+
+
+def _other_readings(found: Findings) -> Plot | None:
+    panels = by_unit(other_readings(found.run))
+    if not panels:
+        return None
+    figure = new_figure(7, 0.6 + 1.5 * len(panels))
+    column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+    unit_s, unit = time_axis(found.ticks["time_s"][-1])
+    for axes, readings in zip(column, panels, strict=True):
+        for reading in readings:
+            at_s, kept = extremes(reading.time_s, reading.values, found.gaps_s)
+            axes.plot((at_s - found.zero_s) / unit_s, kept, lw=0.9)
+        axes.set_ylabel(readings[0].unit)
+        # Given apart, as matplotlib would leave out a label that starts with an underscore.
+        _legend(axes, axes.get_lines(), [reading.name for reading in readings], ncols=3)
+    column[-1].set_xlabel(f"Time since {time_zero(found.run)} ({unit})")
+    figure.align_ylabels()
+    names = ", ".join(reading.name for readings in panels for reading in readings)
+    return Plot(figure, f"As read: {names}. A line breaks where there was no reading.")
 
 
 def _steps(found: Findings) -> Plot | None:
@@ -157,6 +188,7 @@ def plots_of(found: Findings) -> dict[str, Plot]:
     """Those that the run has data for, by a name fit for a file."""
     drawn = {
         "temperature": _temperature(found),
+        "readings": _other_readings(found),
         "steps": _steps(found),
         "moisture": _moisture(found),
         "kinetics": _kinetics(found),

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from dryd.api import (
-    PERIOD_S,
+    BOARD,
     BoardFault,
     Fitted,
     Hello,
@@ -60,17 +60,45 @@ class Finding:
 
 def diagnose(seen: Observation, config: Config | None) -> list[Finding]:
     if seen.hello is None or not seen.samples:
-        return [_no_board(seen)]
+        return [_no_board(seen) if seen.device == BOARD else _no_device(seen)]
     # An earlier boot may have had its probes in another order.
     samples = [sample for sample in seen.samples if sample.boot_id == seen.hello.boot_id]
-    findings = [*_board(seen.hello, seen.samples, config), *_link(seen)]
-    if samples:
+    if seen.device != BOARD:
+        findings = list(_other_device(seen, seen.hello, samples, config))
+    else:
+        findings = [*_board(seen.hello, seen.samples, config), *_link(seen)]
+    if samples and seen.device == BOARD:
         findings += _probes(seen.hello, samples, config)
         findings += _switchgear(samples)
         findings += _options(seen.hello, samples)
+    for alarm in seen.status["alarms"] if seen.status else ():
+        if alarm["code"] == "instrument_lost":
+            findings.append(Finding("instrument", "problem", alarm["message"]))
     if seen.status and (fault := seen.status["fault"]):
         findings.append(Finding("daemon", "problem", fault["message"], "Then run `dryd reset`."))
     return findings
+
+
+def _no_device(seen: Observation) -> Finding:
+    return Finding("link", "problem", "no sample came", seen.error or "Check its power and cable.")
+
+
+def _other_device(
+    seen: Observation, hello: Hello, samples: Sequence[Sample], config: Config | None
+) -> Iterator[Finding]:
+    """Of a device that is not the board, dryd knows neither pins nor parts."""
+    device = seen.device
+    yield Finding("device", "ok", f"answers; takes {device.takes}, every {device.period_s:g} s")
+    if device.heat_ends_after_s is None:
+        advice = "It needs a thermal cut-out of its own."
+        yield Finding("device", "warning", "it stays hot if dryd or its link fails", advice)
+    readings = dict(zip(hello.probes, samples[-1].probes if samples else (), strict=False))
+    for name in dict.fromkeys([*(p.rom for p in (config.probes if config else ())), *hello.probes]):
+        if name not in readings or (value_c := readings[name].temperature_c) is None:
+            advice = f"Check the sensor, and its name: the device has {', '.join(hello.probes)}."
+            yield Finding("probe", "problem", f"{name} gives no reading", advice)
+        else:
+            yield Finding("probe", "ok", f"{name} reads {value_c:.2f} °C")
 
 
 def _no_board(seen: Observation) -> Finding:
@@ -125,7 +153,7 @@ def _board(hello: Hello, samples: Sequence[Sample], config: Config | None) -> It
 def _link(seen: Observation) -> Iterator[Finding]:
     samples = seen.samples
     steps = [(a, b) for a, b in pairwise(samples) if a.boot_id == b.boot_id]
-    missed = sum(round((b.uptime_ms - a.uptime_ms) / 1000 / PERIOD_S) - 1 for a, b in steps)
+    missed = sum(round((b.uptime_ms - a.uptime_ms) / 1000 / BOARD.period_s) - 1 for a, b in steps)
     spoiled = max(sum(seen.dropped.values()), 0 if seen.through_daemon else missed)
     if len(samples) < SAMPLES:
         advice = seen.error or "Check the board's power and its cable."

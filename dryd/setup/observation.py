@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from dryd.api import Command, Device, Hello, Json, Sample
+from dryd.api import BOARD, Capabilities, Command, Device, Hello, Json, Sample
 
 SAMPLES = 5
 POLL_S = 0.25
@@ -18,12 +18,18 @@ SILENCE_S = 5.0
 @dataclass
 class Observation:
     through_daemon: bool
+    device: Capabilities = BOARD
     hello: Hello | None = None
     samples: list[Sample] = field(default_factory=list)
     dropped: dict[str, int] = field(default_factory=dict)  # by the host, while observing
     error: str | None = None  # why the link failed
     knocked: bool = False  # the board was sent one frame that it had to drop
     status: Json = None  # the daemon's latest
+
+    @property
+    def wanted(self) -> int:
+        """Only the board's samples are sure to differ, and to come within seconds."""
+        return SAMPLES if self.device == BOARD else 1
 
     def add(self, sample: Sample) -> None:
         if not self.samples or sample != self.samples[-1]:
@@ -35,10 +41,12 @@ class Observation:
 
 def watch(status: Callable[[], Json], silence_s: float) -> Observation:
     """Follow a daemon's status. It may skip samples, so gaps between these mean nothing."""
-    seen = Observation(through_daemon=True, status=status())
+    first = status()
+    seen = Observation(True, Capabilities(**first["capabilities"]), status=first)
+    silence_s = max(silence_s, seen.device.silence_s)
     before, heard_s = seen.status["dropped_frames"], time.monotonic()
     hellos, samples = TypeAdapter(Hello), TypeAdapter(Sample)
-    while len(seen.samples) < SAMPLES and time.monotonic() - heard_s < silence_s:
+    while len(seen.samples) < seen.wanted and time.monotonic() - heard_s < silence_s:
         time.sleep(POLL_S)
         now = seen.status = status()
         seen.count_drops(before, now["dropped_frames"])
@@ -60,10 +68,11 @@ def _knock(sample: Sample) -> Command:
     return Command(sample.boot_id ^ 1, sample.uptime_ms, 0.0, 1.0, 1.0, False, 0.0)
 
 
-async def listen(device: Device, silence_s: float) -> Observation:
-    seen = Observation(through_daemon=False)
+async def listen(device: Device, silence_s: float, declared: Capabilities = BOARD) -> Observation:
+    seen = Observation(False, declared)
+    silence_s = max(silence_s, declared.silence_s)
     before: dict[str, int] = {}
-    wanted = SAMPLES
+    wanted = seen.wanted
     try:
         async with asyncio.timeout(silence_s) as silence:
             await device.open()
@@ -74,7 +83,8 @@ async def listen(device: Device, silence_s: float) -> Observation:
                     else:
                         seen.add(message)
                         silence.reschedule(asyncio.get_running_loop().time() + silence_s)
-                if seen.samples and not seen.knocked:
+                # Another device might obey the frame that the board is sure to drop.
+                if seen.samples and not seen.knocked and declared == BOARD:
                     before = dict(device.dropped())  # the port may have opened in mid-frame
                     await device.send(_knock(seen.samples[-1]))
                     seen.knocked, wanted = True, len(seen.samples) + SAMPLES - 1

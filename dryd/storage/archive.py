@@ -5,17 +5,18 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dryd import paths
-from dryd.api import BadInput, Entry, Event, Failed, Json, Outcome, Product, Record
+from dryd.api import BadInput, Channel, Entry, Event, Failed, Json, Outcome, Product, Record
 from dryd.storage import writes
 from dryd.storage.locks import LiveMark
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import RUNNING, Heading, Totals
 from dryd.storage.schema import FILE_NAME, opened, transaction
 
@@ -23,9 +24,10 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+SPARE_PROBE_COLUMNS = ("probe2_c", "probe3_c", "probe4_c")
 TICK_COLUMNS = (
     *("time_s", "wall_s", "step", "setpoint_c", "temperature_c"),
-    *("probe2_c", "probe3_c", "probe4_c", "heater", "fan", "vent", "tracking"),
+    *(*SPARE_PROBE_COLUMNS, "heater", "fan", "vent", "tracking"),
     *("door_open", "humidity", "load_counts", "mass_g", "moisture_db"),
 )
 _IN_SECONDS = {"time_s": "time_ms / 1e3", "wall_s": "wall_ms / 1e3"}
@@ -42,26 +44,39 @@ class StoredRun:
         return vars(self.heading) | vars(self.totals)
 
     @cached_property
-    def setup(self) -> dict[str, Json]:
-        """What it takes to repeat the run. docs/architecture.md lists the keys."""
-        return dict(json.loads(*next(self._select("setup", "setups"))))
+    def setup(self) -> RunSetup:
+        ((text,),) = self._select("setup", "setups")
+        try:
+            return RunSetup.from_json(text)
+        except ValueError as error:
+            raise Failed(f"the setup of run {self.heading.run_id} is damaged: {error}") from None
+
+    @cached_property
+    def channels(self) -> dict[Channel, int]:
+        """Its instruments' channels, in the config's order, each with its id in the log."""
+        rows = self._select("name, unit, role, id", "channels", "ORDER BY id")
+        return {Channel(name, unit, role): number for name, unit, role, number in rows}
 
     @property
     def product(self) -> Product:
-        return Product(**self.setup.get("product", {}))
+        return self.setup.product
 
     def ticks(self, *columns: str, every: int = 1) -> dict[str, NDArray[np.float64]]:
-        """Some or all of `TICK_COLUMNS`, with NaN where nothing was measured.
+        """Some or all of `TICK_COLUMNS` and the channels' columns, with NaN for no reading.
 
         `every` thins them to one in that many seconds.
         """
         import numpy as np
 
-        columns = columns or TICK_COLUMNS
-        if unknown := set(columns) - set(TICK_COLUMNS):
-            raise KeyError(unknown)
+        queries = {column: _IN_SECONDS.get(column, column) for column in TICK_COLUMNS}
+        for channel, number in self.channels.items():
+            queries[channel.column] = (
+                f"(SELECT value FROM readings WHERE channel = {number:d}"
+                " AND readings.time_ms = ticks.time_ms)"
+            )
+        columns = columns or tuple(queries)
         rows = self._select(
-            ", ".join(_IN_SECONDS.get(column, column) for column in columns),
+            ", ".join(queries[column] for column in columns),
             "ticks",
             f"AND time_ms / 1000 % {every:d} = 0 ORDER BY time_ms",
         )
@@ -94,19 +109,31 @@ class StoredRun:
             yield from database.execute(query, (self.key,))
 
 
+def _is_live(folder: Path, run_id: str) -> bool | None:
+    """None if that cannot be told: looking takes a lock, which a read-only folder refuses."""
+    try:
+        return LiveMark(folder, run_id).is_held()
+    except OSError:
+        return None
+
+
 def runs_in(folder: Path) -> list[StoredRun]:
     # Looked at first: a run that ends between the two looks must not seem to have died.
-    live = {mark.stem for mark in folder.glob("*.live") if LiveMark(folder, mark.stem).is_held()}
+    live = {mark.stem for mark in folder.glob("*.live") if _is_live(folder, mark.stem)}
     with opened(folder) as database:
         rows = database.execute("SELECT * FROM runs").fetchall()
     runs = []
     for key, run_id, dryer, kind, name, product, simulated, started_wall_s, *figures in rows:
         totals = Totals(*figures)
-        if totals.outcome is None and (run_id in live or LiveMark(folder, run_id).is_held()):
-            totals = replace(totals, outcome=RUNNING)
-        elif totals.outcome is None:
-            reason = totals.reason or "its process ended, and it was not resumed"
-            totals = replace(totals, outcome=Outcome.INTERRUPTED, reason=reason)
+        if totals.outcome is None:
+            is_live = run_id in live or _is_live(folder, run_id)
+            reason = "its process ended, and it was not resumed"
+            if is_live is None:
+                reason = "it has no end in this read-only log, and may still be running"
+            interrupted = replace(
+                totals, outcome=Outcome.INTERRUPTED, reason=totals.reason or reason
+            )
+            totals = replace(totals, outcome=RUNNING) if is_live else interrupted
         heading = Heading(run_id, dryer, kind, name, product, bool(simulated), started_wall_s)
         runs.append(StoredRun(folder, key, heading, totals))
     return runs
@@ -158,14 +185,14 @@ class WholeRun:
     product: Product
     records: Sequence[Record] = ()
     entries: Sequence[Entry] = ()
-    setup: Mapping[str, Json] | None = None
+    setup: RunSetup = field(default_factory=RunSetup)
 
 
 def add_runs(folder: Path, runs: Iterable[WholeRun]) -> None:
     """Store them all or none."""
     with opened(folder) as database, transaction(database):
         for run in runs:
-            setup = {**(run.setup or {}), "product": asdict(run.product)}
+            setup = replace(run.setup, product=run.product)
             key = writes.insert_run(database, run.heading, setup)
             writes.update_totals(database, key, run.totals)
             writes.insert_ticks(database, key, run.records)

@@ -12,6 +12,7 @@ from dryd.drying.conditions import TEMPERATURE
 from dryd.drying.curve import Array, DryingCurve
 from dryd.paths import dryer_dir
 from dryd.storage.archive import WholeRun, add_runs, runs_in
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Totals, new_heading
 from dryd.storage.schema import FILE_NAME
 from dryd.weighing.ledger import LONGEST_NAME
@@ -30,11 +31,9 @@ def import_curves(
     runs = [_run(samples, source, dryer, product) for samples in groups.values()]
     folder = dryer_dir(dryer)
     stored = runs_in(folder) if (folder / FILE_NAME).exists() else []
-    known = {
-        r.setup.get("digest"): r.heading.run_id for r in stored if r.heading.kind == "imported"
-    }
+    known = {r.setup.digest: r.heading.run_id for r in stored if r.heading.kind == "imported"}
     for run in runs:
-        if twin := known.get((run.setup or {})["digest"]):
+        if twin := known.get(run.setup.digest):
             raise BadInput(f"{run.heading.name} was imported before, as run {twin}")
     folder.mkdir(parents=True, exist_ok=True)
     add_runs(folder, runs)
@@ -67,7 +66,7 @@ def _run(samples: Sequence[DryingCurve], source: Path, dryer: str, product: Prod
         reason += f"; its masses are nominal, for {NOMINAL_DRY_G:g} g of dry matter"
     digest = hashlib.sha256(repr((first.group, product, entries, air_c)).encode()).hexdigest()
     totals = Totals(Outcome.COMPLETED, reason, max(air_c), loaded_s=0.0)
-    return WholeRun(heading, totals, product, records, entries, {"digest": digest})
+    return WholeRun(heading, totals, product, records, entries, RunSetup(digest=digest))
 
 
 def _air_c(curve: DryingCurve) -> Array:

@@ -48,7 +48,7 @@ def _of_run(curve: DryingCurve, run: StoredRun) -> DryingCurve:
         THICKNESS: run.product.thickness_mm,
         INITIAL: round(first_db, 4) if math.isfinite(first_db) else None,
         "mass": run.product.mass_g,
-        "air_speed": run.setup.get("air_speed_m_s"),
+        "air_speed": run.setup.air_speed_m_s,
     }
     known = {name: Condition(v, UNITS[name]) for name, v in stated.items() if v is not None}
     material = (heading.product or "").casefold()

@@ -1,10 +1,15 @@
-"""The run log's tables, and the one way to open them."""
+"""The run log's tables, and the one way to open them.
+
+An older log is upgraded when it is opened: it is copied, the copy gets its name once it is whole,
+and then one transaction changes the log. So a kill at any point leaves a log of one version or the
+other. A log that cannot be changed is read as it is, with the tables that it lacks standing empty.
+"""
 
 import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dryd.errors import Failed
@@ -44,6 +49,16 @@ MIGRATIONS = (
     CREATE INDEX entries_of_run ON entries (run);
     CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL)
     """,
+    """
+    CREATE TABLE channels (
+        id INTEGER PRIMARY KEY, run INTEGER NOT NULL, name TEXT NOT NULL, unit TEXT NOT NULL,
+        role TEXT, UNIQUE (run, name, unit)
+    );
+    CREATE TABLE readings (
+        channel INTEGER NOT NULL, time_ms INTEGER NOT NULL, value REAL NOT NULL,
+        PRIMARY KEY (channel, time_ms)
+    ) WITHOUT ROWID
+    """,
 )
 VERSION = len(MIGRATIONS)
 
@@ -60,42 +75,95 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
-def connect(folder: Path) -> sqlite3.Connection:
+def connect(folder: Path, must_upgrade: bool = True) -> sqlite3.Connection:
     """Open a folder's log, creating or upgrading it as needed."""
     path = folder / FILE_NAME
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        # SQLite would deny the group write access whatever the umask, and operators need it.
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o660))
-    database = sqlite3.connect(path, timeout=10, isolation_level=None)
+        _create(path)
+    writable = os.access(path, os.W_OK) and os.access(folder, os.W_OK)
+    if must_upgrade and not writable:
+        raise Failed(f"{path} cannot be written: check its owner, its folder and its disk")
+    database = (
+        sqlite3.connect(path, timeout=10, isolation_level=None) if writable else _read_only(path)
+    )
     try:
         database.execute("PRAGMA synchronous = FULL")
-        if _version(database) > VERSION:
+        version = _version(database)
+        if version > VERSION:
             raise Failed(f"{path} was written by a newer dryd: upgrade dryd to open it")
-        if _version(database) < VERSION:
+        if version < VERSION and writable and (must_upgrade or version == 0):
             _upgrade(database, folder)
+        # An older daemon may be in the middle of a run, and would refuse the upgraded log.
+        elif version < VERSION and writable and not any(folder.glob("*.live")):
+            with suppress(Failed, OSError, sqlite3.OperationalError):
+                _upgrade(database, folder)
+        if version < VERSION:
+            _stand_in_for_newer_tables(database)
     except BaseException:
         database.close()
         raise
     return database
 
 
+def _create(path: Path) -> None:
+    # SQLite would deny the group write access whatever the umask, and operators need it.
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o660))
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    # Without a write-ahead log the file is whole, and SQLite must not try to start one.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    address = f"{path.absolute().as_uri()}?{mode}"
+    return sqlite3.connect(address, uri=True, timeout=10, isolation_level=None)
+
+
+def _missing_statements(database: sqlite3.Connection) -> list[str]:
+    return [each for script in MIGRATIONS[_version(database) :] for each in script.split(";")]
+
+
+def _stand_in_for_newer_tables(database: sqlite3.Connection) -> None:
+    database.execute("PRAGMA temp_store = MEMORY")
+    for statement in _missing_statements(database):
+        database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+
+
 def _upgrade(database: sqlite3.Connection, folder: Path) -> None:
     # The change to WAL fails at once, without waiting, if another process is making it too.
     with exclusive(folder):
         database.execute("PRAGMA journal_mode = WAL")
+        if 0 < _version(database) < VERSION:
+            _keep_copy(database, folder)
         with transaction(database):
-            for script in MIGRATIONS[_version(database) :]:
-                for statement in script.split(";"):
-                    database.execute(statement)
+            for statement in _missing_statements(database):
+                database.execute(statement)
             database.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _keep_copy(database: sqlite3.Connection, folder: Path) -> None:
+    path = folder / FILE_NAME
+    kept = path.with_suffix(f".v{_version(database)}.db")
+    draft = kept.with_suffix(".part")
+    draft.unlink(missing_ok=True)  # what a killed upgrade left
+    if shutil.disk_usage(folder).free < (size := path.stat().st_size):
+        raise Failed(f"upgrading {path} needs {size / 1e6:.1f} MB free, for a copy of the old file")
+    try:
+        _create(draft)
+        with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")  # a draft that is cut short is made anew
+            database.backup(copy)
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(kept)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def opened(folder: Path) -> Iterator[sqlite3.Connection]:
     """A connection for one short job, with SQLite's errors told in the user's terms."""
     try:
-        with closing(connect(folder)) as database:
+        with closing(connect(folder, must_upgrade=False)) as database:
             yield database
     except sqlite3.Error as error:
         free = f"{shutil.disk_usage(folder).free / 1e6:.0f} MB free"

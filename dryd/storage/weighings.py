@@ -22,7 +22,7 @@ def open_book(run: StoredRun, now_s: float | None = None) -> Book:
         run.totals.loaded_s,
         end_s=run.totals.duration_s if now_s is None else now_s,
         live=now_s is not None,
-        planned=run.setup.get("samples", ()),
+        planned=run.setup.samples,
         imported=run.heading.kind == "imported",
     )
 

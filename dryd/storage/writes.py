@@ -2,23 +2,24 @@
 
 import json
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
 from math import nan
 from sqlite3 import Connection
 
-from dryd.api import Entry, Event, Json, Record
+from dryd.api import Channel, Entry, Event, Json, Record
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Heading, Totals
 
 
-def insert_run(database: Connection, heading: Heading, setup: Mapping[str, Json]) -> int:
+def insert_run(database: Connection, heading: Heading, setup: RunSetup) -> int:
     """Returns the key by which the other tables refer to the run."""
     (key,) = database.execute(
         "INSERT INTO runs (run_id, dryer, kind, name, product, simulated, started_wall_s)"
         " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING key",
         astuple(heading),
     ).fetchone()
-    database.execute("INSERT INTO setups VALUES (?, ?)", (key, json.dumps(setup)))
+    database.execute("INSERT INTO setups VALUES (?, ?)", (key, setup.to_json()))
     return int(key)
 
 
@@ -30,7 +31,17 @@ def update_totals(database: Connection, key: int, totals: Totals) -> None:
     )
 
 
-def insert_ticks(database: Connection, key: int, records: Iterable[Record]) -> None:
+def declare_channel(database: Connection, key: int, channel: Channel) -> int:
+    """Returns its id. A run that resumes under a changed config may gain channels."""
+    (number,) = database.execute(
+        "INSERT INTO channels VALUES (NULL, ?, ?, ?, ?)"
+        " ON CONFLICT (run, name, unit) DO UPDATE SET role = excluded.role RETURNING id",
+        (key, channel.name, channel.unit, channel.role),
+    ).fetchone()
+    return int(number)
+
+
+def insert_ticks(database: Connection, key: int, records: Sequence[Record]) -> None:
     # sqlite3 binds None and bool on a slow path. It stores NaN as NULL.
     rows = [
         (
@@ -55,6 +66,14 @@ def insert_ticks(database: Connection, key: int, records: Iterable[Record]) -> N
     ]
     # A commit that reported failure may still have reached the disk, and is then written again.
     database.executemany(f"INSERT OR REPLACE INTO ticks VALUES ({', '.join('?' * 18)})", rows)
+    channels = dict.fromkeys(channel for r in records for channel in r.readings)
+    ids = {channel: declare_channel(database, key, channel) for channel in channels}
+    readings = [
+        (ids[channel], round(r.time_s * 1000), value)
+        for r in records
+        for channel, value in r.readings.items()
+    ]
+    database.executemany("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", readings)
 
 
 def insert_events(database: Connection, key: int, events: Iterable[Event]) -> None:

@@ -25,9 +25,7 @@ def _chosen(measures: Sequence[Measure], typed: str) -> list[Measure]:
 
 def _programme(found: Findings) -> tuple[str, ...]:
     """The recipe, whatever its name, batch, comments and spacing."""
-    lines = (
-        re.sub(r"^name:.*|#.*|\s", "", x) for x in found.run.setup.get("recipe", "").splitlines()
-    )
+    lines = (re.sub(r"^name:.*|#.*|\s", "", x) for x in found.run.setup.recipe.splitlines())
     return tuple(line for line in lines if line and not line.startswith(("mass:", "moisture:")))
 
 
@@ -81,7 +79,7 @@ class Comparison:
         for group, members in selection.groups.items():
             if len({_programme(found) for found in members}) > 1:
                 yield f"The recipes in {group} differ: check that its runs are replicates."
-            if len({found.run.setup.get("controller", {}).get("name") for found in members}) > 1:
+            if len({(used := found.run.setup.controller) and used.name for found in members}) > 1:
                 yield f"The controllers in {group} differ: check that its runs are replicates."
         for found in self.members:
             said = [wording.gaps(found), *wording.doubts(found)]

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from dryd.api import BadInput, Json
-from dryd.api.board import GAP_S
 from dryd.api.units import parse_moisture
 from dryd.drying.curve import Array
 from dryd.drying.fit.results import Result, analyse, as_document
@@ -36,7 +35,7 @@ class Findings:
     def __init__(self, run: StoredRun, target_db: float | None = None) -> None:
         """`target_db` takes the place of the recipe's."""
         self.run = run
-        self.target_db: float | None = target_db or run.setup.get("target_db")
+        self.target_db: float | None = target_db or run.setup.target_db
         self.annotations = Annotations(run.entries())
         self.ticks = run.ticks(*_COLUMNS)
         self.logged = run.heading.kind != "imported"  # an old table has no heater or setpoint
@@ -64,7 +63,7 @@ class Findings:
     def gaps_s(self) -> Array:
         """A row for each stretch with no ticks: the run times before and after it."""
         time_s = self.ticks["time_s"]
-        before = np.flatnonzero((np.diff(time_s) > GAP_S) & self.logged)
+        before = np.flatnonzero((np.diff(time_s) > self.run.setup.capabilities.gap_s) & self.logged)
         return np.column_stack([time_s[before], time_s[before + 1]])
 
     @cached_property
@@ -97,12 +96,13 @@ class Findings:
 
     @property
     def heater_to_target_mj(self) -> float | None:
-        heater_w = self.run.setup.get("heater_w")
-        if not (self.dried and heater_w):
+        heater_w = self.run.setup.heater_w
+        if not (self.dried and heater_w and self.run.setup.capabilities.reports_heater):
             return None
         time_s, heater = (self.ticks[name][self._while_drying] for name in ("time_s", "heater"))
         periods_s = np.diff(time_s)
-        return float(np.nansum((heater[1:] * periods_s)[periods_s <= GAP_S]) * heater_w / 1e6)
+        unbroken = periods_s <= self.run.setup.capabilities.gap_s
+        return float(np.nansum((heater[1:] * periods_s)[unbroken]) * heater_w / 1e6)
 
     @property
     def batch(self) -> tuple[float | None, str]:

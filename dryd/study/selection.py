@@ -58,7 +58,7 @@ def _cut_short(found: Findings) -> str | None:
 
 
 def _common_target(runs: Sequence[StoredRun]) -> float | None:
-    targets = {format_moisture(t): t for run in runs if (t := run.setup.get("target_db"))}
+    targets = {format_moisture(t): t for run in runs if (t := run.setup.target_db)}
     if len(targets) > 1:
         raise BadInput(
             f"these runs dried to different targets ({', '.join(targets)}), so their times "

@@ -92,7 +92,7 @@ def _drying(found: Findings) -> list[Statement]:
 
 
 def _energy(found: Findings) -> list[Statement]:
-    heater_w = found.run.setup.get("heater_w")
+    heater_w = found.run.setup.heater_w
     rating = f"its {heater_w:g} W rating" if heater_w else "its rating"
     heater = f"Whole run. Heater output × {rating}: not a meter reading, and without the fan."
     sources = {

@@ -5,6 +5,7 @@ from dryd.testing.contracts import (
     check_controller,
     check_device,
     check_estimator,
+    check_instrument,
     check_step,
 )
 from dryd.testing.runs import SimulatedRun, run_recipe
@@ -15,6 +16,7 @@ __all__ = [
     "check_controller",
     "check_device",
     "check_estimator",
+    "check_instrument",
     "check_step",
     "run_recipe",
 ]

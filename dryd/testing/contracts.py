@@ -5,6 +5,10 @@ import copy
 import json
 import math
 import pickle
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,6 +23,7 @@ from dryd.api import (
     EstimatorPlugin,
     EstimatorSetup,
     Hello,
+    InstrumentPlugin,
     Json,
     Observation,
     Outlook,
@@ -28,6 +33,7 @@ from dryd.api import (
     StepInput,
     StepPlugin,
     StepSetup,
+    Takes,
     ThermalModel,
     Weighing,
 )
@@ -137,7 +143,9 @@ def check_step(plugin: StepPlugin[Any], **options: Json) -> None:
 
 def check_device(plugin: DevicePlugin[Any], **options: Json) -> None:
     """It needs a board that answers, and never commands heat."""
-    device = plugin.build(plugin.options(**options))
+    checked = plugin.options(**options)
+    device, declared = plugin.build(checked), plugin.capabilities(checked)
+    patience_s = 60 + 6 * declared.period_s
 
     async def talk() -> None:
         await device.close()
@@ -151,14 +159,55 @@ def check_device(plugin: DevicePlugin[Any], **options: Json) -> None:
                         hello = message
                     elif hello and hello.boot_id == message.boot_id:
                         samples.append(message)
-            _require(samples[0].uptime_ms < samples[1].uptime_ms, "samples must come in order")
-            await device.send(
-                Command(samples[-1].boot_id, samples[-1].uptime_ms, 0, 0, 1, False, 110)
-            )
+            if declared.clock:
+                apart_s = (samples[1].uptime_ms - samples[0].uptime_ms) / 1000
+                _require(apart_s > 0, "samples must come in order")
+                _require(
+                    math.isclose(apart_s, declared.period_s, rel_tol=0.25),
+                    f"samples came {apart_s:g} s apart, and its period is {declared.period_s:g} s",
+                )
+            if declared.takes is not Takes.NOTHING:
+                last = samples[-1]
+                await device.send(Command(last.boot_id, last.uptime_ms, 0, 0, 1, False, 110))
             await device.close()
         _require(min(device.dropped().values(), default=0) >= 0, "`dropped` must give counts")
 
     try:
-        asyncio.run(asyncio.wait_for(talk(), 60))
+        asyncio.run(asyncio.wait_for(talk(), patience_s))
     except TimeoutError:
-        raise ContractError("it must give a hello and then samples within a minute") from None
+        raise ContractError(
+            f"it must give a hello and then samples within {patience_s:g} s"
+        ) from None
+
+
+def check_instrument(plugin: InstrumentPlugin[Any], **options: Json) -> None:
+    """It needs an instrument that answers, and waits for two readings of every channel."""
+    checked = plugin.options(**options)
+    declared = plugin.channels(checked)
+    channels = {channel.name: channel for channel in declared}
+    _require(0 < len(channels) == len(declared), "it needs channels, each with its own name")
+
+    async def talk() -> None:
+        instrument = plugin.build(checked)
+        await instrument.close()
+        await instrument.open()
+        try:
+            read_s, counts = dict.fromkeys(channels, time.monotonic()), dict.fromkeys(channels, 0)
+            while awaited := [name for name in channels if counts[name] < 2]:
+                name = min(awaited, key=lambda name: read_s[name] + channels[name].expires_after_s)
+                expires_s = read_s[name] + channels[name].expires_after_s
+                values: Mapping[str, float | None] = {}
+                with suppress(TimeoutError):
+                    values = await asyncio.wait_for(instrument.read(), expires_s - time.monotonic())
+                _require(time.monotonic() < expires_s, f"{name!r} must be read before it expires")
+                for name, value in values.items():
+                    _require(name in channels, f"it read {name!r}, which it does not declare")
+                    if value is not None:
+                        sound = isinstance(value, Real) and math.isfinite(value)
+                        _require(sound, f"{name!r} must be a number or None, not {value!r}")
+                        read_s[name], counts[name] = time.monotonic(), counts[name] + 1
+        finally:
+            await instrument.close()
+
+    for _ in range(2):  # the daemon builds another after an error, so the first must let go
+        asyncio.run(talk())

@@ -1,22 +1,16 @@
 """Builds a recipe's program from its stored setup, the same way at its start and at a resume."""
 
-from collections.abc import Mapping
-
-from pydantic import TypeAdapter
-
 from dryd.api import (
     BadInput,
-    Capabilities,
     EstimatorSetup,
     Failed,
     Json,
-    PastCurve,
-    ScaleCalibration,
     ThermalModel,
 )
 from dryd.recipe import Choice, Recipe
 from dryd.registry import controllers, installed
 from dryd.registry.loader import Kind
+from dryd.storage.run_setup import RunSetup
 from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, describe
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.weighing.scale import Scale
@@ -49,20 +43,16 @@ def _controller(
         raise Failed(f"the controller {name!r} failed: {describe(error)}") from error
 
 
-def assemble(
-    recipe: Recipe, setup: Mapping[str, Json], device: Capabilities, resuming: bool = False
-) -> RecipeProgram:
+def assemble(recipe: Recipe, setup: RunSetup, resuming: bool = False) -> RecipeProgram:
     """An estimator that cannot be built stops a run from starting, but not from resuming."""
-    plugins, model, controller = installed(), None, None
-    if setup["controller"]:
-        model = ThermalModel(**setup["model"])
-        controller = _controller(recipe, setup["controller"]["name"], model, device.period_s)
+    plugins, device, model, controller = installed(), setup.capabilities, setup.model, None
+    if setup.controller and model:
+        controller = _controller(recipe, setup.controller.name, model, device.period_s)
 
-    name = setup["estimator"]["name"]
+    name = setup.estimator.name if setup.estimator else DEFAULT_ESTIMATOR
     try:
         options = choose(plugins.estimators, recipe.estimator, name, "").options
-        past = TypeAdapter(tuple[PastCurve, ...]).validate_python(setup["past"])
-        product = EstimatorSetup(recipe.product, past)
+        product = EstimatorSetup(recipe.product, setup.past)
         estimator = GuardedEstimator(name, plugins.estimators[name].build(options, product))
     except PLUGIN_ERRORS as error:
         if isinstance(error, BadInput) and not resuming:
@@ -72,7 +62,7 @@ def assemble(
         estimator = GuardedEstimator(name, None)
         estimator.switch_off(error)
 
-    scale = Scale(ScaleCalibration(**setup["scale"])) if setup["scale"] else None
+    scale = Scale(setup.scale) if setup.scale else None
     return RecipeProgram(
         recipe,
         device,
@@ -80,6 +70,6 @@ def assemble(
         controller,
         estimator,
         scale,
-        setup["air_speed_m_s"],
-        setup["confirms_itself"],
+        setup.air_speed_m_s,
+        setup.confirms_itself,
     )

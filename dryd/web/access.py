@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from dryd.api import BadInput, Failed
-from dryd.daemon.service import Service
+from dryd.daemon.controls import Controls
 from dryd.web.sign_in import Token
 
 MAX_BODY_BYTES = 200_000
@@ -100,7 +100,7 @@ def signed_in(token: Token) -> Middleware:
     return check
 
 
-def plain_errors(service: Service) -> Middleware:
+def plain_errors(controls: Controls) -> Middleware:
     @web.middleware
     async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
@@ -114,7 +114,7 @@ def plain_errors(service: Service) -> Middleware:
             return web.Response(status=400 if isinstance(error, BadInput) else 409, text=str(error))
         except Exception as error:
             # No traceback: on a terminal it would show local variables, and so the token.
-            service.log.error("page_failed", message=repr(error))
+            controls.log_error("page_failed", repr(error))
             return web.Response(status=500, text=f"the daemon failed: {error!r}")
 
     return explain

@@ -7,9 +7,7 @@ from aiohttp import web
 from pydantic import ValidationError
 
 from dryd.api import BadInput, Options
-from dryd.daemon import calibration
-from dryd.daemon.actions import perform
-from dryd.daemon.service import Service
+from dryd.daemon.controls import Controls
 from dryd.web.child import Child, send_packed
 from dryd.web.feed import Feed
 from dryd.web.jobs import history, masses, packed_json, recipes
@@ -39,8 +37,8 @@ async def _body(request: web.Request, model: type[BodyT]) -> BodyT:
 
 
 class Api:
-    def __init__(self, service: Service, feed: Feed, child: Child) -> None:
-        self._service = service
+    def __init__(self, controls: Controls, feed: Feed, child: Child) -> None:
+        self._controls = controls
         self._feed = feed
         self._child = child
 
@@ -67,40 +65,39 @@ class Api:
         return await self._from_child(request, recipes.shipped)
 
     async def _runs(self, request: web.Request) -> web.StreamResponse:
-        return await self._from_child(request, history.runs, self._service.folder)
+        return await self._from_child(request, history.runs, self._controls.folder)
 
     async def _history(self, request: web.Request) -> web.StreamResponse:
         run_id = request.match_info["run_id"]
-        return await self._from_child(request, history.history, self._service.folder, run_id)
+        return await self._from_child(request, history.history, self._controls.folder, run_id)
 
     async def _masses(self, request: web.Request) -> web.StreamResponse:
         run_id = request.match_info["run_id"]
-        return await self._from_child(request, masses.masses, self._service.folder, run_id)
+        return await self._from_child(request, masses.masses, self._controls.folder, run_id)
 
     async def _preview(self, request: web.Request) -> web.StreamResponse:
-        recipe, service = await _body(request, RecipeText), self._service
-        dryer = (service.config.limit, calibration.model_file(service), service.simulated)
-        return await self._from_child(
-            request, recipes.preview, recipe.text, recipe.source, *dryer, service.dryer.device
-        )
+        recipe, controls = await _body(request, RecipeText), self._controls
+        now = controls.status()
+        dryer = (controls.config.limit, controls.model_file(), now.simulated, now.capabilities)
+        return await self._from_child(request, recipes.preview, recipe.text, recipe.source, *dryer)
 
     async def _start(self, request: web.Request) -> web.Response:
-        await perform(self._service, "run", dict(await _body(request, RecipeText)))
+        await self._controls.perform("run", **dict(await _body(request, RecipeText)))
         return self._done({})
 
     async def _weigh(self, request: web.Request) -> web.Response:
         round_ = await _body(request, Round)
-        return self._done(await perform(self._service, "weigh", {"round_": round_}))
+        return self._done(await self._controls.perform("weigh", round_=round_))
 
     async def _steer(self, request: web.Request) -> web.Response:
         verb, seen = request.match_info["verb"], await _body(request, Seen)
-        run = self._service.dryer.run
+        run = self._controls.status().run
         # A stop is never turned away, and a reset belongs to no run.
         if run and verb not in ("stop", "reset"):
             of_step = verb in ("skip", "confirm")
-            if seen.run_id != run.heading.run_id or (of_step and seen.step != run.program.step):
+            if seen.run_id != run.heading.run_id or (of_step and seen.step != run.step):
                 raise BadInput("the run has moved on since you pressed that, so nothing was done")
-        await perform(self._service, verb, {})
+        await self._controls.perform(verb)
         return self._done({})
 
     def _done(self, reply: dict[str, Any]) -> web.Response:

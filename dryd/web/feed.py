@@ -8,10 +8,8 @@ from contextlib import suppress
 from aiohttp import web
 from pydantic_core import to_json
 
-from dryd.api import Json
-from dryd.daemon.service import Service
-from dryd.daemon.status import status
-from dryd.tick.recipe_program import RecipeProgram
+from dryd.daemon.controls import Controls
+from dryd.daemon.status import Status
 from dryd.web.child import send
 
 EVERY_S = 1.0
@@ -20,23 +18,22 @@ MOST_VIEWERS = 64
 SEND_BUFFER_BYTES = 16_384  # or the kernel would queue hours of updates for a stalled viewer
 
 
-def _update(service: Service) -> bytes:
-    now: dict[str, Json] = status(service) | {"sent_s": time.monotonic()}
+def _update(status: Status) -> bytes:
+    now = status.document()
+    now["sent_s"] = time.monotonic()
     # A long `link_timeout` keeps a run going, but must not keep old readings on the page.
-    if now["sent_s"] - service.dryer.heard.monotonic_s > SILENCE_S:
+    if status.health.silent_s > max(SILENCE_S, status.capabilities.silence_s):
         now["connected"] = False
-        if now["state"] not in ("faulted", "suspended"):
+        if status.state not in ("faulted", "suspended"):
             now["state"] = "connecting"
-    run = service.dryer.run
-    if run and isinstance(run.program, RecipeProgram):
-        now["run"]["plan"] = run.program.engine.outlook().setpoints
-        now["run"]["entry_count"] = len(run.program.entries)
+    if (run := status.run) and run.outlook:
+        now["run"] |= {"plan": run.outlook.setpoints, "entry_count": run.entry_count}
     return b"data: " + to_json(now, inf_nan_mode="null") + b"\n\n"
 
 
 class Feed:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, controls: Controls) -> None:
+        self._controls = controls
         self._viewers: set[asyncio.Event] = set()
         self._latest = b""
         self._due = asyncio.Event()
@@ -57,9 +54,9 @@ class Feed:
                     await self._due.wait()
             self._due.clear()
             try:
-                self._latest = _update(self._service)
+                self._latest = _update(self._controls.status())
             except Exception as error:  # viewers see that updates have stopped
-                self._service.warn("page", f"The page cannot be updated: {error!r}")
+                self._controls.warn("page", f"The page cannot be updated: {error!r}")
                 continue
             for viewer in list(self._viewers):
                 viewer.set()

@@ -4,14 +4,14 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from dryd.api import Failed, Json
+from dryd.api import Json
 from dryd.config import Listener
-from dryd.daemon.actions import action
-from dryd.daemon.service import Service
+from dryd.daemon.controls import Controls
 from dryd.web import access
 from dryd.web.api import Api
 from dryd.web.assets import Assets
@@ -26,8 +26,6 @@ IDLE_CONNECTION_S = 30.0
 # aiohttp's complaints quote the request, which may hold the token.
 UNHEARD = logging.Logger("dryd.web", logging.CRITICAL + 1)
 
-_sites: dict[Service, "Site"] = {}
-
 
 class _Refusal(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -35,18 +33,18 @@ class _Refusal(asyncio.Protocol):
 
 
 class Site:
-    def __init__(self, service: Service) -> None:
-        self.token = Token(service.folder)
+    def __init__(self, controls: Controls) -> None:
+        self.token = Token(controls.folder)
         self.metrics_port: int | None = None
-        self._service = service
-        self._registry = metrics_registry(service)
+        self._controls = controls
+        self._registry = metrics_registry(controls)
         self._scraping = asyncio.Lock()
         self._child = Child()
-        self._feed = Feed(service)
-        self._downloads = Downloads(service.folder)
+        self._feed = Feed(controls)
+        self._downloads = Downloads(controls.folder)
 
     async def open(self, stack: AsyncExitStack) -> None:
-        service, settings = self._service, self._service.config.web
+        controls, settings = self._controls, self._controls.config.web
         if settings.metrics:
             self.metrics_port = await self._listen(stack, self._app(), settings.metrics, "metrics")
         app, assets = self._app(), Assets(self._child)
@@ -57,24 +55,44 @@ class Site:
                 web.get("/static/{name}", assets.serve, name="static", allow_head=False),
                 web.get("/downloads/{ticket}", self._downloads.serve, name="download"),
                 web.post("/api/runs/{run_id}/{kind:report|csv|weighings}", self._downloads.order),
-                *Api(service, self._feed, self._child).routes(),
+                *Api(controls, self._feed, self._child).routes(),
             ]
         )
         stack.callback(self._child.close)
         stack.callback(self._downloads.close)
-        service.web_port = await self._listen(stack, app, settings, "web")
+        if port := await self._listen(stack, app, settings, "web"):
+            controls.announce(port, partial(self._links, port))
         stack.callback(asyncio.create_task(self._feed.broadcast()).cancel)
         stack.callback(self._feed.dismiss_viewers)
 
-    async def sign_out_all(self) -> None:
-        await asyncio.to_thread(self.token.renew)
-        self._feed.dismiss_viewers()
-        self._downloads.withdraw()
+    async def _links(self, port: int, renew: bool) -> Json:
+        if renew:
+            await asyncio.to_thread(self.token.renew)
+            self._feed.dismiss_viewers()
+            self._downloads.withdraw()
+        settings = self._controls.config.web
+        address = settings.listen
+        hosts = [f"[{address}]" if address.version == 6 else str(address)]
+        if address.is_unspecified:
+            loopback = "[::1]" if address.version == 6 else "127.0.0.1"
+            hosts = [*(settings.hosts or [access.local_name()]), loopback]
+        elif not address.is_loopback:
+            hosts = [*settings.hosts, *hosts]
+        return {
+            "links": [f"http://{host}:{port}/#token={self.token.text}" for host in hosts],
+            "port": port,
+            "metrics_port": self.metrics_port,
+            "loopback_only": address.is_loopback,
+            "kept": self.token.kept,
+        }
 
     def _app(self) -> web.Application:
-        service = self._service
+        controls = self._controls
         app = web.Application(
-            middlewares=[access.plain_errors(service), access.same_site(service.config.web.hosts)],
+            middlewares=[
+                access.plain_errors(controls),
+                access.same_site(controls.config.web.hosts),
+            ],
             client_max_size=access.MAX_BODY_BYTES,
         )
         app.on_response_prepare.append(access.add_headers)
@@ -112,7 +130,7 @@ class Site:
             )
         except OSError as error:
             what = "The page and the metrics are" if alarm == "web" else "The metrics' own port is"
-            self._service.warn(
+            self._controls.warn(
                 alarm,
                 f"{what} off: cannot listen on {where.listen} port {where.port} "
                 f"({error.strerror}). Choose another under `web:` in the config.",
@@ -123,36 +141,10 @@ class Site:
 
 
 @asynccontextmanager
-async def http_server(service: Service) -> AsyncIterator[None]:
+async def http_server(controls: Controls) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
         try:
-            _sites[service] = Site(service)
-            stack.callback(_sites.pop, service)
-            await _sites[service].open(stack)
+            await Site(controls).open(stack)
         except Exception as error:
-            service.warn("web", f"The page is off: {error!r}. Reinstalling dryd may mend it.")
+            controls.warn("web", f"The page is off: {error!r}. Reinstalling dryd may mend it.")
         yield
-
-
-@action
-async def _page(service: Service, renew: bool = False) -> Json:
-    """The sign-in links. Only the daemon's Unix socket offers this action."""
-    site, settings = _sites.get(service), service.config.web
-    if site is None or service.web_port is None:
-        raise Failed("the page is off: `dryd status` says why")
-    if renew:
-        await site.sign_out_all()
-    address = settings.listen
-    hosts = [f"[{address}]" if address.version == 6 else str(address)]
-    if address.is_unspecified:
-        loopback = "[::1]" if address.version == 6 else "127.0.0.1"
-        hosts = [*(settings.hosts or [access.local_name()]), loopback]
-    elif not address.is_loopback:
-        hosts = [*settings.hosts, *hosts]
-    return {
-        "links": [f"http://{host}:{service.web_port}/#token={site.token.text}" for host in hosts],
-        "port": service.web_port,
-        "metrics_port": site.metrics_port,
-        "loopback_only": address.is_loopback,
-        "kept": site.token.kept,
-    }

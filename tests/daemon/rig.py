@@ -4,8 +4,8 @@ import time
 from dataclasses import replace
 
 from dryd import paths
-from dryd.api import BOARD, Fitted, Hello
-from dryd.config import Config
+from dryd.api import BOARD, DevicePlugin, Fitted, Hello, Options
+from dryd.config import ChosenDevice, Config
 from dryd.daemon import link
 from dryd.daemon.actions import perform
 from dryd.daemon.restart import restore
@@ -54,18 +54,21 @@ class Rig:
         self.folder = paths.dryer_dir("rig")
         self.service = None
 
-    async def start(self, board=None, dump="", seconds=5, **config):
+    async def start(self, board=None, dump="", seconds=5, instruments=(), **config):
         self.board = board or self.board
         config.setdefault("link_timeout", 300)  # this board stands still while a test thinks
         config = Config(**{"device": "simulator", **config})
         board = self.board
-        self.service = Service(
-            "rig", config, self.folder, board, board.capabilities, clock=board.clock
+        plugin = DevicePlugin(
+            "rig", "", Options, lambda _: board, None, lambda _: board.capabilities
         )
+        device = ChosenDevice(plugin, Options())
+        self.service = Service("rig", config, self.folder, device, instruments, board.clock)
         self.news = []
         self.service.on_news = lambda kind, text: self.news.append((kind, text))
         self._link = link.Link(self.service, speed=1000)
         restore(self.service, dump)
+        self.service.instruments.start()
         await self.advance(seconds)
 
     async def _run_link(self, until):
@@ -114,13 +117,14 @@ class Rig:
 
     @property
     def status(self):
-        return status(self.service)
+        return status(self.service).document()
 
     async def crash(self, down_s=10):
         """The daemon dies just after a write, and the board goes on alone."""
         await self.service.journal.sync()
         self.service.abandon_job()
         self.service.journal.writer.close()
+        self.service.instruments.close()
         for mark in self.folder.glob("*.live"):
             mark.unlink()
             mark.touch()  # as a dead process leaves it: there, but not locked

@@ -30,9 +30,9 @@ async def test_a_run_logs_every_tick_and_its_totals_follow_from_them(rig):
     error = (ticks["temperature_c"] - ticks["setpoint_c"])[ticks["tracking"] == 1]
     assert run.totals.rms_error_c == pytest.approx(np.sqrt(np.mean(error**2)))
     assert run.totals.energy_mj == pytest.approx(ticks["heater"][1:].sum() * 3000 / 1e6)
-    assert run.setup["recipe"] == HOLD
-    assert run.setup["model"]["gain_c"] == 140
-    assert run.setup["controller"]["name"] == "pid"
+    assert run.setup.recipe == HOLD
+    assert run.setup.model.gain_c == 140
+    assert run.setup.controller.name == "pid"
     assert {"kp", "ki", "kd"} <= set(run.diagnostics()[-1][1])
     assert not rig.board.commands[-1].heater and not rig.board.commands[-1].contactor
 

@@ -5,11 +5,13 @@ import asyncio
 import numpy as np
 import pytest
 
-from dryd import paths
+from dryd import paths, testing
 from dryd.api import BadInput, Capabilities, DevicePlugin, Failed, Options
 from dryd.daemon import link
+from dryd.report.html import report_html
+from dryd.study.findings import Findings
 from dryd.thermal.store import save_model
-from tests.daemon.rig import HOLD
+from tests.daemon.rig import HOLD, Board
 from tests.devices.paced import MODEL, PacedDevice, capabilities
 
 PERIODS_S = (0.5, 3.0, 10.0)
@@ -119,6 +121,39 @@ async def test_a_slow_device_is_not_cut_short_while_it_waits_for_its_sample(rig,
     monkeypatch.setattr(link, "POLL_S", 0.01)
     await asyncio.wait_for(rig.start(Slow(10.0), seconds=20), 20)
     assert rig.status["connected"]
+
+
+async def test_an_ovens_report_claims_no_gap_controller_or_energy(rig):
+    await holding(rig, PacedDevice(10.0, "setpoint"))
+    found = Findings(await rig.finish())
+    page = report_html(found.run)
+    assert found.gaps_s.size == 0
+    assert "own controller held the air temperature" in page
+    assert "heater output" not in page.lower()
+
+
+async def test_a_stuck_contactor_is_never_said_to_leave_the_heater_off(rig):
+    await rig.start(Board(inject="welded-contactor@0s+forever"))
+    assert rig.status["when_stopped"] == "The heater is off"
+    await rig.run("steps: [{hold: 40 °C, for: 1 min}, rest: 1 min]")
+    await rig.until(lambda: rig.status["fault"])
+    assert "may still be on" in rig.status["when_stopped"]
+
+
+def test_doctor_and_the_contract_check_take_another_device_as_it_is(cli, offer):
+    oven = PacedDevice(10.0, "setpoint")
+    plugin = DevicePlugin("oven", "", Options, lambda _: oven, None, lambda _: oven.capabilities)
+    offer("devices", plugin)
+    paths.config_path("lab").parent.mkdir(parents=True)
+    paths.config_path("lab").write_text("device: oven\n")
+    result = cli("doctor")
+    assert (result.exit_code, oven.commands) == (0, [])
+    assert "PV reads 2" in result.output
+    assert "contactor" not in result.output
+    testing.check_device(plugin)
+    undeclared = DevicePlugin("slow", "", Options, lambda _: PacedDevice(3.0, clock=True))
+    with pytest.raises(testing.ContractError, match="came 3 s apart"):
+        testing.check_device(undeclared)
 
 
 def test_check_holds_a_recipe_against_the_device(cli, offer, tmp_path):

@@ -56,6 +56,7 @@ def test_every_built_in_is_listed(cli):
             "cool",
         },
         "devices": {"serial", "simulator"},
+        "instruments": set(),
         "failed": set(),
     }
 

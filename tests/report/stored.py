@@ -8,6 +8,7 @@ from dryd import paths
 from dryd.api import Entry, Event, Product, Record
 from dryd.storage import writes
 from dryd.storage.archive import WholeRun, add_runs, find_run
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Heading, Totals
 from dryd.storage.schema import opened, transaction
 
@@ -72,7 +73,7 @@ def store(
         records = [tick(float(t), lag_s, load_cell) for t in range(duration_s + 1)]
     heading = Heading(f"run-{number:05}", "lab", kind, name, product.name, simulated, 1e9 + number)
     usual = Totals(outcome, "", duration_s, LOADED_S, None, duration_s * HEATER * HEATER_W / 1e6)
-    setup = {"target_db": TARGET_DB, "heater_w": HEATER_W} | dict(setup)
+    setup = RunSetup(**{"target_db": TARGET_DB, "heater_w": HEATER_W} | dict(setup))
     folder = paths.simulated_dir() if simulated else paths.dryer_dir("lab")
     add_runs(
         folder, [WholeRun(heading, replace(usual, **totals), product, records, entries, setup)]

@@ -114,7 +114,12 @@ def test_a_poor_link():
 
 def test_through_a_daemon_its_commands_its_history_and_its_fault_count():
     def through_daemon(inhibits, **status):
-        status = {"fault": None, "dropped_frames": {"corrupt": 1}, "link_losses": 0} | status
+        status = {
+            "alarms": [],
+            "fault": None,
+            "dropped_frames": {"corrupt": 1},
+            "link_losses": 0,
+        } | status
         seen = observed(dropped_frames=2, inhibits=inhibits)
         seen.samples[-1] = replace(seen.samples[-1], uptime_ms=9000)  # polling skips samples
         return complaints(replace(seen, through_daemon=True, knocked=False, status=status))

@@ -7,6 +7,7 @@ import pytest
 from dryd.api import Entry, Failed, Record
 from dryd.storage import writer, writes
 from dryd.storage.archive import runs_in
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Totals, new_heading
 from dryd.storage.writer import LogWriter, Pending
 from tests.lab import eventually
@@ -26,7 +27,7 @@ def log(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "RETRY_S", 0.01)
     log = LogWriter(tmp_path, max_waiting=500)
     heading = new_heading("lab", "recipe", "Test", None, False)
-    assert log.submit(partial(writes.insert_run, heading=heading, setup={})).result(30) == 1
+    assert log.submit(partial(writes.insert_run, heading=heading, setup=RunSetup())).result(30) == 1
     yield log
     log.close()
 

@@ -78,7 +78,7 @@ async def test_large_and_malformed_requests_are_refused_and_not_logged(rig, capl
         assert "at most 200 kB" in await client.call("api/start", large)
         for body in (b"", b"\xff", b"[" * 50_000, b'{"text": 1}'):
             assert await client.status("POST", "api/start", data=body) == 400
-        reader, writer = await asyncio.open_connection("127.0.0.1", rig.service.web_port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", rig.service.page.port)
         writer.write(f"GET / HTTP/1.1\r\nAuthorization: {client.token * 300}\r\n\r\n".encode())
         assert b" 400 " in await reader.readline()
         writer.close()

@@ -32,7 +32,7 @@ async def test_a_stalled_viewer_holds_up_no_other_and_loses_its_place(rig, monke
     async with served(rig) as client, client.request("GET", "api/events") as events:
         with socket.socket() as stalled:
             stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
-            stalled.connect(("127.0.0.1", rig.service.web_port))
+            stalled.connect(("127.0.0.1", rig.service.page.port))
             head = "GET /api/events HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer"
             stalled.sendall(f"{head} {client.token}\r\n\r\n".encode())
             for _ in range(5):

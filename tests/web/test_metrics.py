@@ -3,12 +3,13 @@ import subprocess
 from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
+from dryd.daemon.controls import Controls
 from dryd.web.metrics import metrics_registry
 from tests.daemon.rig import Board
 
 
 def scrape(service):
-    text = generate_latest(metrics_registry(service)).decode()
+    text = generate_latest(metrics_registry(Controls(service))).decode()
     return [sample for family in text_string_to_metric_families(text) for sample in family.samples]
 
 
@@ -24,7 +25,7 @@ async def test_a_lost_reading_is_absent_and_the_run_id_is_in_one_label(rig, requ
     assert [sample.name for sample in samples if "run_id" in sample.labels] == ["dryd_run_info"]
     assert all(s.labels["dryer"] == "rig" for s in samples if s.name.startswith("dryd_"))
     promtool = require("promtool", "apt install prometheus")
-    text = generate_latest(metrics_registry(rig.service))
+    text = generate_latest(metrics_registry(Controls(rig.service)))
     checked = subprocess.run([promtool, "check", "metrics"], input=text, capture_output=True)  # noqa: ASYNC221
     assert (checked.returncode, checked.stdout + checked.stderr) == (0, b"")
 

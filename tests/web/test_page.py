@@ -116,7 +116,7 @@ def test_a_run_from_its_preview_to_its_export(lab, page):
 
     press(page, "Now", "link")
     expect(page.locator("#moisture-note")).to_contain_text("provisional")
-    expect(page.locator("#live .keys")).to_contain_text(re.compile("Plan.*Sample <img"))
+    expect(page.locator("#chart + .keys")).to_contain_text(re.compile("Plan.*Sample <img"))
     press(page, "Pause")
     press(page, "Resume")
     press(page, "Skip step")

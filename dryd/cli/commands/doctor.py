@@ -58,7 +58,7 @@ def doctor(dryer: str | None, port: str | None, as_json: bool) -> None:
 def _observe(dryer: str | None, port: str | None) -> "tuple[Observation, Config | None]":
     import asyncio
 
-    from dryd.config import read_config
+    from dryd.config import ChosenDevice, chosen_device, read_config
     from dryd.registry import installed
     from dryd.setup.observation import SILENCE_S, listen, watch
 
@@ -78,16 +78,16 @@ def _observe(dryer: str | None, port: str | None) -> "tuple[Observation, Config 
             pass
     if port and not (owner == dryer and config):
         plugin = installed().devices["serial"]
-        options = plugin.options(port=port)
+        device = ChosenDevice(plugin, plugin.options(port=port))
     elif config and document:
-        plugin = installed().devices[config.device.name]
-        options = document.validate(plugin.options, at=("device",), others=("name",))
+        device = chosen_device(config, document)
     else:
         raise BadInput(
             f"the dryer {dryer!r} has no config and no daemon: name its board's port with --port "
             "(`ls /dev/serial/by-id` lists them), or run `dryd init`"
         )
-    return asyncio.run(listen(plugin.build(options), silence_s)), config
+    built = device.plugin.build(device.options)
+    return asyncio.run(listen(built, silence_s, device.capabilities)), config
 
 
 def _dryer_on(port: str) -> str | None:

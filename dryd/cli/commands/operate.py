@@ -16,7 +16,7 @@ def _command(action: str, help_text: str, done: str) -> click.Command:
         if as_json:
             print_json(now)
         else:
-            click.echo(done)
+            click.echo(done.format(**now))
             click.echo(as_text(status_rows(now)[:1]))
 
     return command
@@ -34,6 +34,6 @@ confirm = _command("confirm", "Answer the recipe's prompt.", "Confirmed.")
 stop = _command(
     "stop",
     "Turn the heater off and end the run.",
-    "Stopped. The heater is off, and the fan runs until the air has cooled.",
+    "Stopped. {when_stopped}. Any fan that dryd drives runs until the air has cooled.",
 )
 reset = _command("reset", "Clear a fault, once its cause is fixed.", "The fault is cleared.")

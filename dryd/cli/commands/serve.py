@@ -25,7 +25,7 @@ def serve(dryer: str | None, config: Path | None) -> None:
     import asyncio
 
     from dryd.daemon import serve as daemon
-    from dryd.daemon.logs import configure_logging
+    from dryd.daemon.process.logs import configure_logging
     from dryd.web.server import http_server
 
     dryer = paths.check_name(dryer or (config.stem if config else paths.only_dryer()))

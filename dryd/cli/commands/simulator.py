@@ -62,7 +62,7 @@ def simulator(
             raise BadInput(f"{key} is given twice: keep one")
         values[key] = value
 
-    plugin = installed().devices["simulator"]
+    plugin = installed().simulator
     try:
         options = plugin.options.model_validate(values)
     except ValidationError as invalid:

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from dryd.api import BadInput, Json
+from dryd.drying.curve import Array
+from dryd.report.other_readings import by_unit, other_readings
 from dryd.report.thinning import extremes
 from dryd.storage.archive import StoredRun, runs_in
 from dryd.storage.run_curves import curves_of
@@ -33,10 +35,22 @@ def history(folder: Path, run_id: str) -> Json:
     # No line is drawn across a time in which nothing was logged.
     breaks = np.flatnonzero(steps_s > 5 * np.median(steps_s)) if steps_s.size else np.arange(0)
     gaps_s = np.column_stack([times_s[breaks], times_s[breaks + 1]])
-    series = {}
-    for name in SERIES:
-        kept_s, values = extremes(times_s, ticks[name], gaps_s)
-        series[name] = {"time_s": kept_s.tolist(), "values": values.round(4).tolist()}
+
+    def thinned(time_s: Array, values: Array) -> Json:
+        kept_s, kept = extremes(time_s, values, gaps_s)
+        return {
+            "time_s": kept_s.tolist(),
+            "values": [float(f"{value:.6g}") for value in kept.tolist()],
+        }
+
+    series = {name: thinned(times_s, ticks[name]) for name in SERIES}
+    panels = [
+        [
+            {"column": r.column, "name": r.name, "unit": r.unit, **thinned(r.time_s, r.values)}
+            for r in panel
+        ]
+        for panel in by_unit(other_readings(run))
+    ]
     loaded_s = run.totals.loaded_s
     samples = [
         {
@@ -50,8 +64,9 @@ def history(folder: Path, run_id: str) -> Json:
     events = run.events()
     return run.summary() | {
         "end_s": float(times_s.max(initial=0.0)),
-        "target_db": run.setup.get("target_db"),
+        "target_db": run.setup.target_db,
         "series": series,
+        "panels": panels,
         "samples": samples,
         "events": events[-MOST_EVENTS:],
         "event_count": len(events),

@@ -4,7 +4,14 @@ import { Unanswered, post } from "./api.js";
 import { $, ask, element, prose, tell, whileBusy } from "./dom.js";
 import { sentence } from "./words.js";
 
+const STOPPING = {
+  power: "The heater goes off.",
+  setpoint: "The dryer is told to stop heating.",
+  nothing: "dryd cannot switch this heater off: do that at the dryer.",
+};
+
 let run = null; // as last heard of
+let takes = "power";
 let shown = "";
 
 async function steer(verb, button, question) {
@@ -24,18 +31,18 @@ $("pause").onclick = () => steer("pause", $("pause"));
 $("skip").onclick = () => steer("skip", $("skip"),
   ["Skip this step?", [run.step_label], { "Skip it": "primary" }]);
 $("stop").onclick = () => steer("stop", $("stop"),
-  [`Stop ${run.name}?`, ["The heater goes off and the run ends. It cannot be resumed."],
+  [`Stop ${run.name}?`, [`${STOPPING[takes]} The run ends, and cannot be resumed.`],
     { "Stop the run": "danger" }]);
 
-function callsOf({ fault, alarms, state, connected }) {
+function callsOf({ fault, alarms, state, connected, when_stopped: whenStopped }) {
   const calls = [];
-  if (fault) calls.push(["fault", "Fault: the heater is off", fault.message, "reset", "Reset fault"]);
+  if (fault) calls.push(["fault", `Fault. ${whenStopped}`, fault.message, "reset", "Reset fault"]);
   if (!connected && !alarms.some(({ code }) => ["link_lost", "wrong_board"].includes(code))) {
     calls.push(["fault", "No readings", "The board is not answering."]);
   }
   calls.push(...alarms.map(({ message }) => ["alarm", "Alarm", message]));
   if (run?.waiting_for) {
-    const text = `The heater is off, because ${run.waiting_for}. Check the dryer, then resume or stop.`;
+    const text = `${whenStopped}, because ${run.waiting_for}. Check the dryer, then resume or stop.`;
     calls.push(["turn", "Suspended", text, "resume", "Resume"]);
   } else if (state === "paused") {
     calls.push(["turn", "Paused", "The recipe's clock has stopped. The setpoint is held.", "resume", "Resume"]);
@@ -64,7 +71,7 @@ export function updateCalls(status) {
   const steerable = status?.run?.kind === "recipe" && ["running", "waiting"].includes(status.state);
   $("pause").hidden = $("skip").hidden = !steerable;
   if (!status) return;
-  run = status.run;
+  [run, takes] = [status.run, status.capabilities.takes];
   $("stop").hidden = !run;
   showCalls(callsOf(status));
 }

@@ -1,10 +1,11 @@
-// Draws a run: air temperature, moisture and heater over one time axis.
+// Draws a run: air temperature, moisture and heater over one time axis, and its other readings.
 
 import { element } from "./dom.js";
 import { wetPercent } from "./words.js";
 
 const AIR = "#d2540a", PLAN = "#17324d", WATER = "#1463b0", HEATER = "#8b99a7";
 const SAMPLES = ["#009e73", "#cc79a7", "#b58900", "#56b4e9", "#6b3fa0", "#555555"];
+const PANEL_PX = 130;
 const CONFIG = { displayModeBar: false, responsive: true };
 
 let library = null;
@@ -103,6 +104,7 @@ export function drawRun(node, history, tail = [], run = null) {
   }
   const wet = moisture.some(({ y }) => y.some((value) => value != null));
   const heater = series("heater", (share) => (share == null ? null : 100 * share));
+  const heated = heater.y.some((value) => value != null); // not every device reports it
   // The plan stops at a step that waits for the product, and what follows that is not known.
   const planEndS = plan && (plan.at(-1)[1] == null ? nowS + plan.at(-1)[0] : endS);
   return draw(node, endS, [
@@ -112,10 +114,37 @@ export function drawRun(node, history, tail = [], run = null) {
     ...moisture.map((trace) => ({ ...trace, yaxis: "y2" })),
     { name: "Heater", ...heater, yaxis: "y3", line: { color: HEATER, width: 1 } },
   ], {
-    yaxis: axis("Air (°C)", { domain: [wet ? 0.58 : 0.24, 1], hoverformat: ".2f" }),
-    yaxis2: axis("Moisture (% wb)", { domain: [0.22, 0.53], hoverformat: ".1f", rangemode: "tozero" }),
+    yaxis: axis("Air (°C)", { domain: [wet ? 0.58 : heated ? 0.24 : 0, 1], hoverformat: ".2f" }),
+    yaxis2: axis("Moisture (% wb)", { domain: [heated ? 0.22 : 0, 0.53], hoverformat: ".1f", rangemode: "tozero" }),
     yaxis3: axis("Heater (%)", { domain: [0, 0.17], range: [-4, 104], dtick: 50, hoverformat: ".0f" }),
     annotations: watermark(history.simulated),
     uirevision: history.run_id,
   });
+}
+
+/** Spare probes, humidity and instruments' channels: a panel for each unit. */
+export function drawOthers(node, history, tail = []) {
+  const { panels } = history;
+  node.parentNode.hidden = !panels.length;
+  if (!panels.length) return Promise.resolve();
+  const heightPx = 50 + PANEL_PX * panels.length;
+  node.style.height = `${heightPx}px`;
+  const traces = [];
+  const layout = { height: heightPx, annotations: watermark(history.simulated), uirevision: history.run_id };
+  panels.forEach((readings, index) => {
+    const number = index ? index + 1 : "";
+    const top = 1 - index / panels.length;
+    layout[`yaxis${number}`] = axis(plain(readings[0].unit),
+      { domain: [top - 0.88 / panels.length, top], hoverformat: ".5~g", automargin: true });
+    for (const { column, name, unit, time_s, values } of readings) {
+      traces.push({
+        label: unit ? `${name} (${unit})` : name,
+        x: [...time_s, ...tail.map((point) => point.time_s)],
+        y: [...values, ...tail.map((point) => point.others.get(column))],
+        yaxis: `y${number}`,
+        line: { color: SAMPLES[traces.length % SAMPLES.length], width: 1.5 },
+      });
+    }
+  });
+  return draw(node, tail.at(-1)?.time_s ?? history.end_s, traces, layout);
 }

@@ -1,10 +1,10 @@
 // The present readings, and the chart of the run in progress or of the last one.
 
 import { get } from "./api.js";
-import { drawRun } from "./chart.js";
-import { $, prose } from "./dom.js";
+import { drawOthers, drawRun } from "./chart.js";
+import { $, element, prose } from "./dom.js";
 import { eventTable, outcomeOf } from "./runs.js";
-import { UNKNOWN, celsius, duration, percent, wet } from "./words.js";
+import { UNKNOWN, celsius, duration, percent, sentence, wet } from "./words.js";
 
 const LOG_LAG_MS = 4000;
 
@@ -21,6 +21,23 @@ function tile(id, value, ...notes) {
   $(`${id}-note`).replaceChildren(...prose(notes.filter(Boolean).join("\n")));
 }
 
+/** An instrument has a link of its own, so its readings stand while the board is silent. */
+function showChannels(status) {
+  const tiles = (status?.channels ?? []).map(({ name, unit, value }) => element("div", {},
+    element("dt", {}, name), element("dd", {}, value == null ? UNKNOWN : `${+value.toPrecision(5)} ${unit}`)));
+  $("channels").hidden = !tiles.length;
+  $("channels").replaceChildren(...tiles);
+}
+
+/** By their columns in the log, and in the units of the log's chart. */
+function otherReadings({ probes, sample, channels }) {
+  return new Map([
+    ...probes.slice(1).map(({ temperature_c }, index) => [`probe${index + 2}_c`, temperature_c]),
+    ["humidity", sample.humidity == null ? null : 100 * sample.humidity],
+    ...channels.map(({ column, value }) => [column, value]),
+  ]);
+}
+
 function showReadings(status) {
   if (!status?.connected) {
     for (const id of ["air", "moisture", "left", "heater"]) tile(id, null);
@@ -31,9 +48,12 @@ function showReadings(status) {
   const probes = status.probes.slice(1).map(({ name, rom, temperature_c }, index) =>
     `${name === rom ? `Probe ${index + 2}` : name}: ${celsius(temperature_c)}`);
   tile("air", celsius(status.temperature_c),
-    setpoint_c == null ? "No setpoint" : `Setpoint ${celsius(setpoint_c)}`, ...probes);
-  tile("heater", percent(heater), `${Math.round(heater * status.heater_w)} W`,
-    `Fan ${percent(status.fan)}, vent ${percent(status.vent)}`);
+    setpoint_c == null ? "No setpoint" : `Setpoint ${celsius(setpoint_c)}`, ...probes,
+    status.sample.humidity != null && `Humidity ${percent(status.sample.humidity)}`);
+  const outputs = ["fan", "vent"].filter((name) => status[name] != null).map((name) => `${name} ${percent(status[name])}`);
+  tile("heater", heater == null ? null : percent(heater),
+    heater == null ? "Not reported by this dryer" : `${Math.round(heater * status.heater_w)} W`,
+    sentence(outputs.join(", ")));
   const moisture = run?.estimate?.moisture_db;
   tile("moisture", moisture && `${wet(moisture.value)} % wb`,
     moisture && `${wet(moisture.low)} to ${wet(moisture.high)}${run.estimate.provisional ? ", provisional" : ""}`,
@@ -93,7 +113,8 @@ async function showChart(status) {
   $("live").hidden = !run || (history?.run_id !== run.run_id && !$("chart-note").textContent);
   if (!run || history?.run_id !== run.run_id) return;
   tail = tail.filter((point) => point.run_id === run.run_id && point.time_s > history.end_s);
-  await drawRun($("chart"), history, tail, status.run).catch((error) => {
+  const drawn = [drawRun($("chart"), history, tail, status.run), drawOthers($("other-chart"), history, tail)];
+  await Promise.all(drawn).catch((error) => {
     $("chart-note").textContent = error.message;
   });
 }
@@ -102,12 +123,14 @@ export function update(status) {
   latest = status;
   showHeading(status);
   showReadings(status);
-  $("chart").classList.toggle("stale", !status?.connected);
+  showChannels(status);
+  for (const id of ["chart", "other-chart"]) $(id).classList.toggle("stale", !status?.connected);
   if (!status) return leave();
   const { run, temperature_c, setpoint_c, heater } = status;
   if (run && status.connected && !run.waiting_for) {
     const moisture_db = run.estimate?.moisture_db?.value;
-    tail.push({ run_id: run.run_id, time_s: run.duration_s, temperature_c, setpoint_c, heater, moisture_db });
+    const others = otherReadings(status);
+    tail.push({ run_id: run.run_id, time_s: run.duration_s, temperature_c, setpoint_c, heater, moisture_db, others });
   }
   showChart(status);
 }

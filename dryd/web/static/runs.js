@@ -1,7 +1,7 @@
 // The list of this dryer's runs, and one of them with its chart and downloads.
 
 import { get, post } from "./api.js";
-import { drawRun } from "./chart.js";
+import { drawOthers, drawRun } from "./chart.js";
 import { $, element, prose, table, tell, whileBusy } from "./dom.js";
 import { date, duration, sentence } from "./words.js";
 
@@ -90,6 +90,7 @@ export const single = {
       $("downloads").lastElementChild.hidden = !run.samples.length;
       $("past").hidden = $("downloads").hidden = false;
       await drawRun($("past-chart"), run);
+      await drawOthers($("past-other-chart"), run);
     } catch (error) {
       $("past-heading").append(element("p", { className: "problem" }, sentence(error.message)));
     }

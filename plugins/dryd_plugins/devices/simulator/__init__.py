@@ -19,4 +19,8 @@ def preset() -> Preset:
 @hookimpl
 def dryd_devices() -> list[DevicePlugin[SimulatorOptions]]:
     summary = "A simulated dryer with a batch of fruit, in this process"
-    return [DevicePlugin("simulator", summary, SimulatorOptions, SimulatorDevice, preset)]
+    return [
+        DevicePlugin(
+            "simulator", summary, SimulatorOptions, SimulatorDevice, preset, simulates_board=True
+        )
+    ]

@@ -12,9 +12,9 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from dryd.api import BadInput, Failed, Json, Outcome, ScaleCalibration
 from dryd.daemon import calibration, start, status
-from dryd.daemon.idle_load_cell import measure_load_cell
+from dryd.daemon.actions.idle_load_cell import measure_load_cell
+from dryd.daemon.actions.weigh_action import weigh
 from dryd.daemon.service import Service
-from dryd.daemon.weigh_action import weigh
 from dryd.registry.recipes import read_recipe
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.tick.run import Run
@@ -56,7 +56,7 @@ async def _settled(service: Service) -> Json:
     service.publish()
     with suppress(Failed):  # the action has taken effect, and the disk alarm tells the rest
         await service.journal.sync()
-    return status.status(service)
+    return status.status(service).document()
 
 
 async def _steer(service: Service, verb: str) -> Json:
@@ -70,7 +70,7 @@ async def _steer(service: Service, verb: str) -> Json:
 
 @action
 async def _status(service: Service) -> Json:
-    return status.status(service)
+    return status.status(service).document()
 
 
 @action
@@ -84,7 +84,7 @@ async def _run(service: Service, text: str, source: str, controller: str | None 
     async with service.busy:
         recipe = read_recipe(text, source, service.config.limit)
         await start.start_recipe(service, recipe, source, controller)
-    return status.status(service)
+    return status.status(service).document()
 
 
 @action
@@ -93,7 +93,7 @@ async def _autotune(
 ) -> Json:
     async with service.busy:
         await start.start_autotune(service, ceiling_c, fan, vent)
-    return status.status(service)
+    return status.status(service).document()
 
 
 @action
@@ -149,6 +149,14 @@ async def _reset(service: Service) -> Json:
 
 
 action(weigh)
+
+
+@action
+async def _page(service: Service, renew: bool = False) -> Json:
+    """The sign-in links. Only the daemon's Unix socket offers this action."""
+    if service.page is None:
+        raise Failed("the page is off: `dryd status` says why")
+    return await service.page.links(renew)
 
 
 @action

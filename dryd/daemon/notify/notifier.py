@@ -7,7 +7,7 @@ from functools import partial
 
 from dryd.api import Failed, Problem
 from dryd.config import Config
-from dryd.daemon import delivery
+from dryd.daemon.notify import delivery
 from dryd.daemon.worker import Worker
 from dryd.tick.dryer import News
 

@@ -1,0 +1,1 @@
+"""How the daemon's own process is watched: systemd, hung ticks, latency and its log."""

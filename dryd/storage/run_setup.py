@@ -1,0 +1,78 @@
+"""What it takes to repeat a run. The log keeps it as JSON, under these fields' names."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from dryd.api import (
+    BOARD,
+    Capabilities,
+    Hello,
+    Json,
+    PastCurve,
+    Product,
+    ScaleCalibration,
+    ThermalModel,
+)
+
+
+@dataclass(frozen=True)
+class UsedPlugin:
+    name: str
+    options: Mapping[str, Json] = field(default_factory=dict)
+    source: str = ""  # its package and version
+
+
+@dataclass(frozen=True)
+class UsedProbe:
+    name: str
+    rom: str
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class RunSetup:
+    """A field keeps its default where a run has no such thing, or is older than the field."""
+
+    # The dryer.
+    device: UsedPlugin | None = None
+    capabilities: Capabilities = BOARD
+    board: Hello | None = None
+    probes: tuple[UsedProbe, ...] = ()
+    instruments: tuple[UsedPlugin, ...] = ()
+    heater_w: float | None = None
+    limit_c: float | None = None
+    air_speed_m_s: float | None = None
+    versions: Mapping[str, str] = field(default_factory=dict)
+
+    # A recipe.
+    recipe: str = ""
+    source: str = ""
+    product: Product = field(default_factory=Product)
+    target_db: float | None = None
+    samples: tuple[str, ...] = ()
+    model: ThermalModel | None = None  # with the controller, only if the device takes power
+    controller: UsedPlugin | None = None
+    estimator: UsedPlugin | None = None
+    steps: Mapping[str, str] = field(default_factory=dict)  # each kind's package and version
+    past: tuple[PastCurve, ...] = ()
+    scale: ScaleCalibration | None = None
+    confirms_itself: bool = False
+
+    ceiling_c: float | None = None  # of an autotune
+    digest: str | None = None  # of an imported run's data, to know it again
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> "RunSetup":
+        return _reader().validate_python(json.loads(text))
+
+
+@cache
+def _reader() -> TypeAdapter[RunSetup]:
+    return TypeAdapter(RunSetup)
