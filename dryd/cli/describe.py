@@ -34,7 +34,7 @@ def _moisture(estimate: Any) -> str:
 
 def _channel(channel: Any) -> str:
     value = channel["value"]
-    reading = "no reading" if value is None else f"{value:.5g} {channel['unit']}".strip()
+    reading = "no reading" if value is None else f"{value:.7g} {channel['unit']}".strip()
     return f"{channel['name']}: {reading}"
 
 

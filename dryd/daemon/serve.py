@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -49,6 +50,8 @@ async def _control(service: Service) -> None:
     # Small, frequent collections that pass over all that start-up made: none can delay a tick.
     gc.freeze()
     gc.set_threshold(700)
+    # An instrument's thread that is stuck in a loop then holds up a tick for no longer than this.
+    sys.setswitchinterval(0.0005)
     service.instruments.start()
     stopping = asyncio.Event()
     for number in STOP_SIGNALS:

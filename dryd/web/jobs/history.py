@@ -13,6 +13,7 @@ from dryd.storage.run_curves import curves_of
 
 SERIES = ("temperature_c", "setpoint_c", "heater", "moisture_db")
 MOST_EVENTS = 300
+DIGITS = 9  # a meter's total moves only in its last few
 NO_LOAD_CELL = {"time_s": np.empty(0), "mass_g": np.empty(0)}  # the dots are hand weighings
 
 
@@ -40,7 +41,7 @@ def history(folder: Path, run_id: str) -> Json:
         kept_s, kept = extremes(time_s, values, gaps_s)
         return {
             "time_s": kept_s.tolist(),
-            "values": [float(f"{value:.6g}") for value in kept.tolist()],
+            "values": [float(f"{value:.{DIGITS}g}") for value in kept.tolist()],
         }
 
     series = {name: thinned(times_s, ticks[name]) for name in SERIES}

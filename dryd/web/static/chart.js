@@ -135,7 +135,7 @@ export function drawOthers(node, history, tail = []) {
     const number = index ? index + 1 : "";
     const top = 1 - index / panels.length;
     layout[`yaxis${number}`] = axis(plain(readings[0].unit),
-      { domain: [top - 0.88 / panels.length, top], hoverformat: ".5~g", automargin: true });
+      { domain: [top - 0.88 / panels.length, top], hoverformat: ".7~g", automargin: true });
     for (const { column, name, unit, time_s, values } of readings) {
       traces.push({
         label: unit ? `${name} (${unit})` : name,
