@@ -73,7 +73,7 @@ def diagnose(seen: Observation, config: Config | None) -> list[Finding]:
         findings += _options(seen.hello, samples)
     for alarm in seen.status["alarms"] if seen.status else ():
         if alarm["code"] == "instrument_lost":
-            findings.append(Finding("instrument", "problem", alarm["message"]))
+            findings.append(Finding("instrument", "problem", "no readings", alarm["message"]))
     if seen.status and (fault := seen.status["fault"]):
         findings.append(Finding("daemon", "problem", fault["message"], "Then run `dryd reset`."))
     return findings

@@ -126,7 +126,7 @@ def test_through_a_daemon_its_commands_its_history_and_its_fault_count():
 
     assert through_daemon(Inhibit(0)) == []
     lost = {"code": "instrument_lost", "message": "The gauge is silent."}
-    assert "The gauge is silent." in str(through_daemon(Inhibit(0), alarms=[lost]))
+    assert "no readings" in str(through_daemon(Inhibit(0), alarms=[lost]))
     assert "hears nothing" in through_daemon(Inhibit.NO_COMMAND)[0]
     assert "3 losses" in through_daemon(Inhibit(0), link_losses=3)[0]
     assert "No heat." in through_daemon(Inhibit(0), fault={"message": "No heat."})[0]
