@@ -12,10 +12,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmarks.support import samples
 from benchmarks.support.figures import Figures, scratch_state
 from dryd import paths
-from tests.lab import DRYD, Lab
+from testbed import sample_files
+from testbed.lab import DRYD, Lab
 
 MEMORY_CAP = 1 << 30
 MOST_GROWTH = 12.0  # for ten times the input
@@ -64,11 +64,11 @@ def sizes() -> None:
     for scale in (1, 10):
         with scratch_state() as folder:
             os.chdir(folder)
-            log = samples.step_log(folder / "step.csv", 1800 * scale)
-            table = (samples.drying_table(folder / "curves.csv", 6 * scale), "--by", "Curve")
-            recipe = samples.recipe(folder / "recipe.yaml", 20 * scale, minutes_each=15)
-            ids = samples.stored_runs(paths.simulated_dir(), 6 * scale, hours=2)
-            (long,) = samples.stored_runs(paths.simulated_dir(), 1, hours=7.2 * scale)
+            log = sample_files.step_log(folder / "step.csv", 1800 * scale)
+            table = (sample_files.drying_table(folder / "curves.csv", 6 * scale), "--by", "Curve")
+            recipe = sample_files.recipe(folder / "recipe.yaml", 20 * scale, minutes_each=15)
+            ids = sample_files.stored_runs(paths.simulated_dir(), 6 * scale, hours=2)
+            (long,) = sample_files.stored_runs(paths.simulated_dir(), 1, hours=7.2 * scale)
             run = ("run", recipe, "--simulate", "--speed", "max")
             wet = "initial_moisture=6.03 db"
             jobs = {
@@ -119,7 +119,7 @@ def fixed_size() -> None:
     with scratch_state() as folder, Lab(folder) as lab:
         figures.require("--help", best("--help")[0], 0.15, "s")
         figures.require("check cantaloupe-lvt", best("check", "cantaloupe-lvt")[0], 0.4, "s")
-        samples.stored_runs(paths.simulated_dir(), 1000, hours=0.01)
+        sample_files.stored_runs(paths.simulated_dir(), 1000, hours=0.01)
         figures.require("runs: 1,000 of them", best("runs")[0], 0.3, "s")
         lab.start_board(speed=5)
         lab.configure()

@@ -27,9 +27,9 @@ from dryd.storage.archive import StoredRun, find_run
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.lab import DRYD, NAME, Lab, eventually
-from tests.web.browser import DESKTOP, chromium
-from tests.web.site import Client, next_update
+from testbed.browser import DESKTOP, chromium
+from testbed.lab import DRYD, NAME, Lab, eventually
+from testbed.page_client import Client, next_update
 
 VIEWERS = 50
 LOAD_S = 60

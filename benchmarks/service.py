@@ -23,7 +23,7 @@ from dryd.api import Failed
 from dryd.recipe import find_recipe
 from dryd.storage.archive import find_run
 from dryd_plugins.devices.simulator import SimulatedBoard, SimulatorOptions
-from tests.lab import DRYD, NAME, Lab
+from testbed.lab import DRYD, NAME, Lab
 
 REAL_SECONDS = 300
 KILLS = 200

@@ -11,7 +11,7 @@ from dryd_plugins.devices.simulator import SimulatorDevice, SimulatorOptions
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.devices.host import Host, lvt_c
+from testbed.board_host import Host, lvt_c
 
 SEEDS = range(60)
 SECONDS = 20_000

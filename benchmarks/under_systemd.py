@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.lab import eventually  # noqa: E402
+from testbed.lab import eventually  # noqa: E402
 
 DRYD = "/opt/dryd/bin/dryd"
 UNIT = "dryd@lab.service"

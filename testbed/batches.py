@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from dryd.api import Observation, Outlook, Product, Progress, StepInput
 from dryd.weighing.scale import Scale
 from dryd_plugins.devices.simulator.sensors import SCALE
-from tests.devices.host import Host
+from testbed.board_host import Host
 
 
 @dataclass

@@ -67,7 +67,7 @@ def cli():
 
 @pytest.fixture
 def lab(tmp_path):
-    from tests.lab import Lab
+    from testbed.lab import Lab
 
     with Lab(tmp_path) as lab:
         yield lab

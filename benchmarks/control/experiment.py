@@ -9,12 +9,12 @@ import sys
 from statistics import geometric_mean
 
 import numpy as np
+from dryd.thermal.experiment import Experiment
 from dryers import PAPER, Design, Dryer, random_design
 from trials import Log, score, step_test
 
 import dryd
 from dryd.errors import Failed
-from dryd.thermal.experiment import Experiment
 
 CONTROLLERS = ("pid", "mpc")
 SCORES = ("settle_s", "recipe_mean_error_c", "upset_mean_error_c", "warm_up_s")

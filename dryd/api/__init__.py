@@ -16,10 +16,13 @@ from dryd.api.board import (
 from dryd.api.capabilities import BOARD, Capabilities, Takes
 from dryd.api.controller import (
     PREVIEW_PERIODS,
+    Airflow,
+    AirflowAware,
     Controller,
     ControllerPlugin,
     ControllerSetup,
     Setpoints,
+    Situation,
 )
 from dryd.api.device import Device, DevicePlugin, Preset
 from dryd.api.estimator import (
@@ -55,6 +58,8 @@ __all__ = [
     "PERIOD_S",
     "PREVIEW_PERIODS",
     "TRAY",
+    "Airflow",
+    "AirflowAware",
     "BadInput",
     "Batch",
     "BoardFault",
@@ -100,6 +105,7 @@ __all__ = [
     "Sample",
     "ScaleCalibration",
     "Setpoints",
+    "Situation",
     "Step",
     "StepInput",
     "StepOutput",

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Protocol, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Generic,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    runtime_checkable,
+)
 
 from dryd.api.options import Json, Options
 from dryd.api.thermal import ThermalModel
@@ -48,6 +56,31 @@ class Controller(Protocol):
         """Numbers worth plotting, such as `kp`, `ki` and `kd`."""
 
 
+class Airflow(NamedTuple):
+    periods: int  # from now, until it begins
+    fan: float
+    vent: float
+
+
+class Situation(NamedTuple):
+    """What the recipe and the board know of the dryer, beside its temperature."""
+
+    fan: float  # as applied since the last step
+    vent: float
+    ahead: tuple[Airflow, ...]  # from now on: the first begins now, and the last one holds
+    door_expected: bool = False  # it is open, or may be opened for a prompt or a weighing
+    just_loaded: bool = False  # the operator has just answered a prompt: product may have gone in
+    empty: bool = False  # the recipe has yet to load the product
+
+
+@runtime_checkable
+class AirflowAware(Protocol):
+    """A controller without this method gets the model at the recipe's stillest air."""
+
+    def foresee(self, situation: Situation) -> None:
+        """Hear the situation, just before each step. Until then, the air is the model's own."""
+
+
 @dataclass(frozen=True)
 class ControllerSetup:
     model: ThermalModel
@@ -65,3 +98,5 @@ class ControllerPlugin(Generic[OptionsT]):
     """Slow, repeatable preparation. It runs outside the daemon and is stored with the model."""
     tuning_version: int = 1
     """Raise it when a stored result of `tune` would no longer mean the same. It is then redone."""
+    soft_start: bool = True
+    """False if it needs no easing up a large rise, as it knows what heat is on its way."""

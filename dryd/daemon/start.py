@@ -156,7 +156,7 @@ async def start_autotune(service: Service, ceiling_c: float | None, fan: float, 
             raise BadInput(f"dryd does not drive this dryer's {name}: leave out --{name}")
     path = service.model_file
     store = partial(save_model, path=path) if path else None
-    program = AutotuneProgram(ceiling_c, fan, vent, device.period_s, store)
+    program = AutotuneProgram(ceiling_c, fan, vent, device, store)
     setup = replace(_dryer_setup(service), ceiling_c=ceiling_c)
     heading = new_heading(service.name, "autotune", "Autotune", None, service.simulated)
     return await _begin(service, heading, setup, program)

@@ -7,7 +7,6 @@ from dryd.api import BOARD, Capabilities, Takes, ThermalModel
 from dryd.api.units import format_duration, format_moisture
 from dryd.recipe.model import Recipe, RecipeStep
 
-FAR = 0.2  # from the fan or vent setting at which the dryer was tuned
 OFTEN_OPEN = 0.1  # of the time
 
 
@@ -20,8 +19,13 @@ def advice(
         remarks["device"] = "dryd only watches this dryer: set each temperature on it yourself."
     elif device.heat_ends_after_s is None:
         remarks["device"] = "This dryer stays hot if dryd, its computer or the link to it fails."
+    if model and not model.airflow_measured:
+        remarks["model"] = (
+            "This dryer's model does not know what its fan and vent do. `dryd autotune` measures "
+            "that, and will hold the air closer to its setpoint."
+        )
     for step in {id(step): step for step in recipe.steps}.values():
-        for kind, text in chain(_device_advice(step, device), _model_advice(step, model)):
+        for kind, text in chain(_device_advice(step, device), _model_advice(step, model, device)):
             remarks.setdefault(kind, f"Line {step.line}: {text}")
     if (target_db := recipe.target_db) and target_db > 1:
         remarks["wet"] = (
@@ -53,16 +57,18 @@ def _device_advice(step: RecipeStep, device: Capabilities) -> Iterator[tuple[str
         yield "brief", f"this step is shorter than the {device.period_s:g} s between two samples."
 
 
-def _model_advice(step: RecipeStep, model: ThermalModel | None) -> Iterator[tuple[str, str]]:
+def _model_advice(
+    step: RecipeStep, model: ThermalModel | None, device: Capabilities
+) -> Iterator[tuple[str, str]]:
     if model is None or step.plan.hottest_c is None:
         return
-    for name, setting, tuned in (("fan", step.fan, model.fan), ("vent", step.vent, model.vent)):
-        if abs(setting - tuned) > FAR + 1e-9:
-            seen = f"the {name} is at {setting:.0%}, but the dryer was tuned at {tuned:.0%}"
-            yield name, f"{seen}. `dryd autotune --{name} {setting * 100:g}` tunes it there."
+    model = model.at(step.fan if device.fan else 1.0, step.vent if device.vent else 1.0)
     hottest_c, top_c = step.plan.hottest_c, model.ambient_c + model.gain_c
     if hottest_c > top_c - 0.05 * model.gain_c:
-        yield "reach", f"{hottest_c:g} °C may be out of reach: full power gives {top_c:.0f} °C."
+        yield (
+            "reach",
+            f"{hottest_c:g} °C may be out of reach: full power gives {top_c:.0f} °C there.",
+        )
     for (from_s, from_c), (to_s, to_c) in pairwise(step.plan.setpoints):
         if from_c is not None and to_c is not None and to_s > from_s:
             needed_c = to_c + model.air_lag_s * (to_c - from_c) / (to_s - from_s)

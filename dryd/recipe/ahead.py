@@ -52,6 +52,23 @@ def preview(
     return setpoints_c
 
 
+def airflows(
+    steps: Sequence[RecipeStep], index: int, plan: StepPlan, period_s: float
+) -> list[tuple[float, float, float]]:
+    """Each change of fan or vent that a controller can come to see from within this step: when, in
+    seconds from the step's start, and to what. None is seen past a step of open length."""
+    changes: list[tuple[float, float, float]] = []
+    start_s, last_s = 0.0, (plan.duration_s or 0.0) + PREVIEW_PERIODS * period_s
+    for later, each in enumerate(_plans(steps, index, plan), index + 1):
+        start_s += each.duration_s or np.inf
+        if start_s > last_s or later == len(steps) or steps[later].plan.hottest_c is None:
+            break
+        before, after = steps[later - 1], steps[later]
+        if (after.fan, after.vent) != (before.fan, before.vent):
+            changes.append((start_s, after.fan, after.vent))
+    return changes
+
+
 def outlook(steps: Sequence[RecipeStep], index: int, plan: StepPlan, elapsed_s: float) -> Outlook:
     """The likely setpoints up to the next step that waits for the product, and its target."""
     knots: list[Knot] = []

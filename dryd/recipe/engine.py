@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from dryd.api import (
     PERIOD_S,
     PREVIEW_PERIODS,
+    Airflow,
     BadInput,
     Estimate,
     Json,
@@ -79,6 +80,7 @@ class Engine:
         setup = StepSetup(self.place.previous_c, step.hottest_before_c)
         self._step, self._plan = step.plugin.build(step.options, setup), step.plan
         self._preview: tuple[float, NDArray[np.float64]] | None = None
+        self._changes: list[tuple[float, float, float]] | None = None
 
     def tick(self, time_s: float, temperature_c: float, estimate: Estimate | None) -> Directive:
         """`time_s` starts at zero. A plugin's errors are the caller's to handle."""
@@ -184,6 +186,20 @@ class Engine:
             if abs(planned_c.item(0) - (place.setpoint_c or 0.0)) < 0.1:
                 return planned_c
         return np.array([place.setpoint_c], dtype=float)  # the step has left its plan
+
+    def airflows(self) -> tuple[Airflow, ...]:
+        """The fan and vent from now on, as far as the setpoints are shown."""
+        place, step = self.place, self._steps[self.place.index]
+        now = Airflow(0, 1.0, 1.0) if place.timed_out else Airflow(0, step.fan, step.vent)
+        if self._changes is None:
+            self._changes = ahead.airflows(self._steps, place.index, self._plan, self._period_s)
+        if not self._changes or place.paused_s is not None or place.setpoint_c is None:
+            return (now,)
+        later = (
+            Airflow(max(round((time_s - place.elapsed_s) / self._period_s), 1), fan, vent)
+            for time_s, fan, vent in self._changes
+        )
+        return (now, *(each for each in later if each.periods < PREVIEW_PERIODS))
 
     def outlook(self) -> Outlook:
         place = self.place

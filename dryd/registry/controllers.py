@@ -1,12 +1,15 @@
 """Builds a controller from its name and a thermal model."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from pydantic import ValidationError
 
 from dryd.api import (
     PERIOD_S,
+    AirflowAware,
     BadInput,
     Controller,
     ControllerPlugin,
@@ -49,12 +52,21 @@ def tune_all(model: ThermalModel, period_s: float = PERIOD_S) -> ThermalModel:
 
 
 def build(
-    plugin: ControllerPlugin[Any], options: Options, model: ThermalModel, period_s: float = PERIOD_S
+    plugin: ControllerPlugin[Any],
+    options: Options,
+    model: ThermalModel,
+    period_s: float = PERIOD_S,
+    airflows: Collection[tuple[float, float]] = (),
 ) -> Controller:
+    """`airflows` are the settings of fan and vent at which it will have to heat."""
     model = tune(plugin, options, model, period_s)
     tuning = model.tunings.get(_tuning_key(plugin, options, period_s))
-    setup = ControllerSetup(model, period_s, tuning)
-    return SoftStart(plugin.build(options, setup), model, period_s)
+    controller = plugin.build(options, ControllerSetup(model, period_s, tuning))
+    if airflows and tuning is None and not isinstance(controller, AirflowAware):
+        # What is stable where the gain is highest is stable at the other airflows too.
+        stillest = max((model.at(*air) for air in airflows), key=attrgetter("gain_c"))
+        controller = plugin.build(options, ControllerSetup(stillest, period_s))
+    return SoftStart(controller, model, period_s) if plugin.soft_start else controller
 
 
 def make_controller(

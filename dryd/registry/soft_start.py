@@ -9,7 +9,7 @@ from math import exp, inf
 
 import numpy as np
 
-from dryd.api import PREVIEW_PERIODS, Controller, Setpoints, ThermalModel
+from dryd.api import PREVIEW_PERIODS, AirflowAware, Controller, Setpoints, Situation, ThermalModel
 
 LARGE_RISE_C = 7.0
 """A step that leaves the air further than this below the setpoint is eased."""
@@ -32,14 +32,26 @@ class SoftStart:
 
     def __init__(self, controller: Controller, model: ThermalModel, period_s: float) -> None:
         self.controller = controller
-        response_s = model.dead_time_s + model.element_lag_s + model.probe_lag_s + period_s
+        self._aware = controller if isinstance(controller, AirflowAware) else None
+        self._model, self._period_s = model, period_s
+        self._goal_c = -inf
+        self._margin_c = self._command = 0.0
+        self._pace(model.fan)
+
+    def foresee(self, situation: Situation) -> None:
+        if situation.ahead[0].fan != self._fan:
+            self._pace(situation.ahead[0].fan)
+        if self._aware:
+            self._aware.foresee(situation)
+
+    def _pace(self, fan: float) -> None:
+        self._fan, period_s = fan, self._period_s
+        response_s = self._model.at(fan, self._model.vent).response_s + period_s
         # From 80 s for a quick dryer to 145 s for a heavy one, which must still warm up in time.
         taper_s = 16.5 * response_s**0.5
         self._decay = exp(-period_s / taper_s)
         self._taper = self._decay ** np.arange(PREVIEW_PERIODS)
         self._ahead = round(1.5 * taper_s / period_s)
-        self._goal_c = -inf
-        self._margin_c = self._command = 0.0
 
     def step(self, temperature_c: float, setpoints_c: Setpoints) -> float:
         goal_c = float(setpoints_c[0])

@@ -1,109 +1,157 @@
-"""The thermal model, run backwards: what heat does the reading imply?
+"""Where is the heat that was sent? The thermal model is run twice beside the dryer.
 
-Every heat is in °C: the steady rise over the room that it would hold. The model says
-
-    stored + rise = heat        stored = air_lag_s * d(air)/dt + wall_coupling * (air - wall)
-
-The left side needs only the reading, and the right only the power applied. Both pass through the
-same smoothing, so they agree in a healthy dryer whatever the setpoint does.
+`seen` is corrected by every reading, and puts what it cannot explain down to a load on the air.
+`blind` is the dryer as it would be if the probe were lying: it follows `seen` only while nothing is
+amiss, and otherwise runs on by itself. Heat is in shares of the heater's full power.
 """
 
-from dataclasses import dataclass, field
+from collections import deque
+from itertools import islice
 from math import ceil, exp
 
-from dryd.api import PERIOD_S, ThermalModel
-from dryd.api.board import LOWEST_HEATING_FAN
+import numpy as np
+
+from dryd.api import Json, ThermalModel
+from dryd.thermal.chamber import LOAD, STATES, Chamber
+from dryd.thermal.discrete import PROBE
+from dryd.thermal.plant import Plant
 
 EARLY, LATE = 0.6, 1.4  # the true delay, against the model's
+LAG_DOUBT = 0.3  # of the heat that the element is storing or giving up
+SETTLING_S = 12.0  # of the load's estimate
+LOAD_NOISE_C = 0.5  # how fast that follows, as the load's wander in each √s against
+READING_NOISE_C = 0.06  # this noise
+ROOM_C = 10.0  # how far today's room may be from the model's
+HIGH_SHARE = 0.6  # of the setpoint's rise
+STILL_AIR, SLOWEST_FALL_S = (
+    6.0,
+    120.0,
+)  # a fallen probe's lag is under this times its own, plus this
 LONGEST_GAP_S = 600.0  # past this, little of the old state is left
 
 
-def response_s(model: ThermalModel) -> float:
-    """How long the reading takes to answer the heater."""
-    return model.dead_time_s + model.element_lag_s + model.probe_lag_s + 2 * PERIOD_S
+def _filter_gains(chamber: Chamber, period_s: float) -> list[float]:
+    """Those of the steady Kalman filter. Each pass doubles the steps of its Riccati equation."""
+    step, sight, doubt = (
+        chamber.transition.T,
+        np.zeros((STATES, STATES)),
+        np.zeros((STATES, STATES)),
+    )
+    sight[PROBE, PROBE] = READING_NOISE_C**-2
+    doubt[LOAD, LOAD] = (LOAD_NOISE_C / chamber.model.gain_c / chamber.film) ** 2 * period_s
+    for _ in range(10):
+        blend = np.linalg.inv(np.eye(STATES) + sight @ doubt)
+        doubt = doubt + step.T @ doubt @ blend @ step
+        step, sight = step @ blend @ step, sight + step @ blend @ sight @ step.T
+    gains: list[float] = (doubt[PROBE] / (doubt[PROBE, PROBE] + READING_NOISE_C**2)).tolist()
+    return gains
 
 
-def _pull(lag_s: float) -> float:
-    return 1 - exp(-PERIOD_S / lag_s) if lag_s else 1.0
-
-
-class Timing:
-    """The model's lags and delays in periods, at one fan speed."""
-
-    def __init__(self, model: ThermalModel, fan: float) -> None:
-        self.model = model
-        # Slow air takes longer to arrive.
-        slower = max(model.fan, LOWEST_HEATING_FAN) / max(fan, LOWEST_HEATING_FAN)
-        lags_s = model.element_lag_s + model.probe_lag_s
-        early_s = EARLY * model.dead_time_s * min(slower, 1) - (1 - EARLY) * lags_s
-        late_s = LATE * model.dead_time_s * max(slower, 1) + (LATE - 1) * lags_s
-        self.early = int(max(early_s, 0) / PERIOD_S)
-        self.usual = round(model.dead_time_s / PERIOD_S)
-        self.late = ceil(late_s / PERIOD_S) + 1
-        self.answer_s = late_s + lags_s
-        # Heat for this long lifts the reading by as much. Slow parts flatten a short pulse.
-        self.pulse_lag_s = model.air_lag_s + 2 * lags_s
-        self.element = _pull(model.element_lag_s)
-        self.probe = _pull(model.probe_lag_s)
-        self.wall = _pull(model.wall_lag_s)
-        # A slope times the air lag magnifies the probe's noise, so a slow dryer needs more.
-        self.smooth = _pull(max(2.0, model.air_lag_s / 50))
-
-
-@dataclass
 class HeatBalance:
-    time_s: float | None = None
-    reading_c: float = 0.0
-    wall_c: float = 0.0
-    smoothed_c: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    lagged_c: list[float] = field(default_factory=lambda: [0.0] * 4)  # the heat, stage by stage
-    sent_c: list[float] = field(default_factory=list)  # its last stage, newest first
+    def __init__(self, model: ThermalModel, period_s: float) -> None:
+        self.model, self.period_s = model, period_s
+        self.seen, self.blind = Plant(model, period_s), Plant(model, period_s)
+        self.time_s: float | None = None
+        self.reading_c = self.smoothed_c = model.ambient_c
+        self.heat = 0.0  # arriving now, by the model
+        self.less = self.more = 0.0  # how far off that may be, should the lags be wrong
+        self._settling = 1 - exp(-period_s / SETTLING_S)
+        self._use(self.seen.chamber)
 
-    # The results.
-    rise_c: float = 0.0  # of the air over the model's room
-    warming_c: float = 0.0  # heat going into the air
-    stored_c: float = 0.0  # heat going into the air and the walls
-    heat_c: float = 0.0  # heat arriving, by the model
-    least_c: float = 0.0  # and over the range of delays
-    most_c: float = 0.0
+    @property
+    def here(self) -> ThermalModel:
+        """The model at the present airflow."""
+        return self.seen.chamber.model
 
-    def observe(self, timing: Timing, time_s: float, reading_c: float, heater: float) -> None:
+    @property
+    def missing(self) -> float:
+        """The heat that the empty dryer's model cannot account for."""
+        return self.seen.load * self.seen.chamber.film
+
+    @property
+    def slope_c_per_s(self) -> float:
+        return (self.reading_c - self.smoothed_c) / SETTLING_S
+
+    @property
+    def rising(self) -> bool:
+        return self.slope_c_per_s > 0.004
+
+    @property
+    def cold(self) -> bool:
+        """Whether the reading could be the room's."""
+        return self.reading_c < self.model.ambient_c + ROOM_C
+
+    def levelling(self, setpoint_c: float) -> bool:
+        """Whether the reading is far above the room, and too steady for a probe that has fallen."""
+        rise_c = self.reading_c - self.model.ambient_c
+        fallen_c_per_s = rise_c / (STILL_AIR * self.here.probe_lag_s + SLOWEST_FALL_S)
+        high = rise_c > HIGH_SHARE * (setpoint_c - self.model.ambient_c)
+        return high and self.slope_c_per_s > -fallen_c_per_s
+
+    def holding(self, temperature_c: float) -> float:
+        """The heat that keeps the empty dryer at this temperature."""
+        return max(temperature_c - self.model.ambient_c, 0.0) / self.here.gain_c
+
+    def observe(
+        self, time_s: float, reading_c: float, power: float, fan: float, vent: float
+    ) -> None:
+        if (chamber := self.seen.chambers.felt(fan, vent)) is not self.seen.chamber:
+            self._use(chamber)
         if self.time_s is None or not 0 <= time_s - self.time_s <= LONGEST_GAP_S:
-            self._start(timing, reading_c, heater)
+            self._start(reading_c, power)
         else:
             # Nothing heats for long without commands or readings, so a gap had the heater off.
-            for left in range(round((time_s - self.time_s) / PERIOD_S), 1, -1):
-                self._step(timing, self.reading_c + (reading_c - self.reading_c) / left, 0.0)
+            for left in range(round((time_s - self.time_s) / self.period_s), 1, -1):
+                self._step(self.reading_c + (reading_c - self.reading_c) / left, 0.0)
         self.time_s = time_s
-        self._step(timing, reading_c, heater)
+        self._step(reading_c, power)
 
-    def _start(self, timing: Timing, reading_c: float, heater: float) -> None:
-        heat_c = timing.model.gain_c * heater**timing.model.power_exponent
-        self.reading_c = self.wall_c = reading_c
-        self.smoothed_c = [reading_c] * 2
-        self.lagged_c = [heat_c] * 4
-        self.sent_c = [heat_c] * (timing.late + 1)
+    def next_reading_c(self) -> float:
+        return self.reading_c + self.seen.coming_c()
 
-    def _step(self, timing: Timing, reading_c: float, heater: float) -> None:
-        model, smooth = timing.model, timing.smooth
+    def trust(self, share: float = 1.0) -> None:
+        """Take `blind` this share of the way to `seen`."""
+        pairs = zip(self.blind.state, self.seen.state, strict=True)
+        self.blind.state = [blind + share * (seen - blind) for blind, seen in pairs]
+
+    def save(self) -> Json:
+        return {
+            "plants": [[plant.state, plant.load] for plant in (self.seen, self.blind)],
+            "heater": [self.seen.stored, [round(heat, 6) for heat in self.seen.given]],
+            "latest": [self.time_s, self.reading_c, self.smoothed_c, self.less, self.more],
+        }
+
+    def restore(self, state: Json) -> None:
+        stored, given = state["heater"]
+        for plant, saved in zip((self.seen, self.blind), state["plants"], strict=True):
+            (plant.state, plant.load), plant.stored = saved, stored
+            length = len(plant.given)
+            plant.given = deque(islice([*given, *plant.given], length), length)
+        self.time_s, self.reading_c, self.smoothed_c, self.less, self.more = state["latest"]
+
+    def _use(self, chamber: Chamber) -> None:
+        self.seen.use(chamber)
+        self.blind.use(chamber)
+        self._gains = _filter_gains(chamber, self.period_s)
+        self._window = int(EARLY * chamber.delay), ceil(LATE * chamber.delay) + 2
+
+    def _start(self, reading_c: float, power: float) -> None:
+        self.reading_c = self.smoothed_c = reading_c
+        for plant in (self.seen, self.blind):
+            plant.settle(reading_c, power)
+
+    def _step(self, reading_c: float, power: float) -> None:
+        seen = self.seen
+        self.blind.heat(power)
+        self.heat = seen.heat(power)
+        surprise_c = reading_c - seen.reading_c
+        pairs = zip(seen.state, self._gains, strict=False)
+        seen.state = [value + gain * surprise_c for value, gain in pairs]
+        seen.load += self._gains[LOAD] * surprise_c
+
+        arriving = list(islice(seen.given, *self._window))
+        storing, kept = LAG_DOUBT * abs(power - seen.given[0]), 1 - self._settling
+        self.less = max(self.heat - min(arriving) + storing, kept * self.less)
+        self.more = max(max(arriving) - self.heat + storing, kept * self.more)
         self.reading_c = reading_c
-        once_c, before_c = self.smoothed_c
-        once_c += smooth * (reading_c - once_c)
-        air_c = before_c + smooth * (once_c - before_c)
-        self.smoothed_c = [once_c, air_c]
-        self.wall_c += timing.wall * (air_c - self.wall_c)
-        self.rise_c = air_c - model.ambient_c
-        self.warming_c = model.air_lag_s * (air_c - before_c) / PERIOD_S
-        self.stored_c = self.warming_c + model.wall_coupling * (air_c - self.wall_c)
-
-        element, probe, once, twice = self.lagged_c
-        element += timing.element * (model.gain_c * heater**model.power_exponent - element)
-        probe += timing.probe * (element - probe)
-        once += smooth * (probe - once)
-        twice += smooth * (once - twice)
-        self.lagged_c = [element, probe, once, twice]
-        self.sent_c = sent_c = [round(twice, 2), *self.sent_c[: timing.late]]
-        oldest = len(sent_c) - 1  # the line is short for a while after the fan slows
-        arriving_c = sent_c[min(timing.early, oldest) :]
-        self.heat_c = sent_c[min(timing.usual, oldest)]
-        self.least_c, self.most_c = min(arriving_c), max(arriving_c)
+        self.smoothed_c += self._settling * (reading_c - self.smoothed_c)

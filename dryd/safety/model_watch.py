@@ -1,21 +1,27 @@
 """Runs the rules that need a thermal model, and keeps their state in one place."""
 
-from dryd.api import PERIOD_S, Inhibit, Json, Problem, Sample, ThermalModel
-from dryd.safety.dead_heater import DeadHeater, Test
-from dryd.safety.expectation import WORST_RATIO, Expectation
+from dataclasses import asdict
+from typing import Any
+
+from dryd.api import Json, Problem, Sample, ThermalModel
 from dryd.safety.frozen_probe import STILL_S, FrozenProbe
-from dryd.safety.heat_balance import HeatBalance, Timing
-from dryd.safety.open_door import BACK_C, OpenDoor
+from dryd.safety.heat_balance import HeatBalance
+from dryd.safety.heater_cap import HeaterCap
+from dryd.safety.missing_heat import MissingHeat
+from dryd.safety.pulse_test import PulseTest
 from dryd.safety.shorted_relay import ShortedRelay
+from dryd.safety.usual_load import FRESH_S, UsualLoad
 from dryd.safety.verdict import Demand
 
 OVER_C = 4.0  # over the setpoint, where a rising reading gets no more heat
-SETTING_STEP = 0.05  # of fan or vent, past which it is another dryer
+NEAR_C = 2.0
+TRUSTING_S = 20.0
 ALARM_S = 300.0
-EXCESS_RATIO = 1.45
-ROOM_C = 10.0  # how far today's room may be from the model's
 
-_PASSING = Inhibit.WEIGHING | Inhibit.NO_COMMAND  # the board has set fan and vent for a moment
+# How far over its setpoint the air may get:
+DOOR_C, EXPECTED_DOOR_C = 2.0, 3.5  # once a door shuts
+BLIND_C, EXPECTED_BLIND_C, TESTED_BLIND_C = 4.0, 7.0, 8.0  # if the probe is lying
+UNTRIED_SHARE = 0.25  # less this share of any rise that the probe has yet to see
 
 DOOR_OPEN = Problem(
     "door_open",
@@ -30,173 +36,179 @@ HEAT_MISSING = Problem(
 )
 EXCESS_POWER = Problem(
     "excess_power",
-    f"The dryer needs over {EXCESS_RATIO:g} times the power that its model allows for a wet load. "
-    "Check the door, its seal, the heater and the control probe, or run `dryd autotune` again.",
+    "The dryer needs far more power than its model and its load explain. Check the door, its seal, "
+    "the heater and the control probe, or run `dryd autotune` again.",
 )
 
 
 class ModelWatch:
-    def __init__(self) -> None:
-        self._timing: Timing | None = None
-        self._balance = HeatBalance()
+    def __init__(self, model: ThermalModel, period_s: float) -> None:
+        self.model = model
+        self._balance = HeatBalance(model, period_s)
+        self._cap = HeaterCap()
         self.begin_run()
-
-    def use_model(self, model: ThermalModel | None) -> None:
-        fan = self._expected.fan if self._expected else 1.0  # until a sample gives it
-        self._timing = Timing(model, fan) if model else None
 
     def begin_run(self) -> None:
         """Forget all but the heat that is still in the dryer."""
         self.alarm: Problem | None = None
-        self._expected: Expectation | None = None
+        self._usual = UsualLoad()
         self._relay = ShortedRelay()
         self._probe = FrozenProbe()
-        self._door = OpenDoor()
-        self._heater = DeadHeater()
-        self._trusted = False
-        self._holding_c = 0.0
-        self._excess_s = self._open_s = 0.0
+        self._heat = MissingHeat()
+        self._trusted_c = 0.0  # the highest reading so far
+        self._excess_s = self._open_s = self._wary_s = 0.0
+        self._away_s = 1e6  # since the air was near its setpoint
+        self._balance.trust()
 
-    def estimate_c(self, last_c: float) -> float:
-        """The reading that should follow this one."""
-        balance = self._balance
-        if not (self._timing and self._expected and self._door.balanced):
-            return last_c
-        unexplained_c = self._expected.stored_c(balance.heat_c, balance.rise_c) - balance.stored_c
-        warming_c = balance.warming_c + unexplained_c
-        return last_c + warming_c * PERIOD_S / self._timing.model.air_lag_s
+    def next_reading_c(self) -> float:
+        return self._balance.next_reading_c()
 
     def observe(
         self,
         time_s: float,
+        step_s: float,
         sample: Sample,
         temperature_c: float,
         demand: Demand,
         *,
-        measured: bool,
+        supplied: bool,
         doubted: bool,
     ) -> Problem | None:
-        """`demand` is the one in force, and `doubted` says that another probe disagrees."""
-        if self._timing is None:
-            return None
-        timing, expected = self._at_settings(self._timing, sample)
-        balance, probe, door = self._balance, self._probe, self._door
-        balance.observe(timing, time_s, temperature_c, sample.heater)
-        if measured:
-            probe.observe(timing, balance, expected, sample.heater)
-
+        """`demand` is the one in force, `supplied` says that the heater has mains, and `doubted`
+        that another probe disagrees."""
+        balance, probe, heat = self._balance, self._probe, self._heat
+        balance.blind.load = self._usual.load
+        power = self.model.power(sample.heater)
+        balance.observe(time_s, temperature_c, power, sample.fan, sample.vent)
+        probe.observe(balance, step_s)
         setpoint_c = demand.setpoint_c if demand.heating else None
-        short_c = 0.0 if setpoint_c is None else setpoint_c - temperature_c
-        doubted = doubted or (probe.stuck and demand.heating)
-        suspect = door.measure(balance, expected, short_c) or doubted or bool(sample.door_open)
-        if door.capped:
-            self._heater.observe(timing, balance, sample.heater, self._holding_c)
-        if setpoint_c is not None:
-            self._chase(short_c, suspect, sample, demand)
-        self._trusted = self._heater.answering and not doubted and not sample.door_open
-
-        if suspect or not door.balanced:
-            expected.distrust()
+        self._trusted_c = max(self._trusted_c, balance.reading_c)
+        self._open_s = self._open_s + step_s if sample.door_open else 0.0
+        if setpoint_c is None:
+            self._rest(step_s)
         else:
-            expected.learn(balance)
-        self.alarm = self._alarm(expected, sample) if setpoint_c is not None else None
-        if self._heater.failed:
+            self._follow_heat(sample, demand, setpoint_c, doubted, step_s)
+        self.alarm = None if setpoint_c is None else self._alarm(setpoint_c, step_s)
+        if heat.failed:
             return self._no_answer()
-        return self._relay.observe(balance, expected.least_loss, setpoint_c)
+        return self._relay.observe(balance, supplied, setpoint_c, step_s)
 
-    def limit(self, heater: float, setpoint_c: float) -> tuple[float, bool]:
+    def limit(self, heater: float, setpoint_c: float, door_expected: bool) -> tuple[float, bool]:
         """The heater that is allowed, and whether the controller may learn from what follows."""
-        timing, expected, balance, door = self._timing, self._expected, self._balance, self._door
-        if timing is None or expected is None:
+        balance, heat = self._balance, self._heat
+        if balance.reading_c > setpoint_c + OVER_C and balance.rising:
+            return 0.0, not heat.missing
+        taken = heat.test.power if heat.test else self._probe.nudge(balance)
+        wary = balance.cold or self._wary_s > 0
+        if taken is None and not wary:
             return heater, True
-        model, allowed = timing.model, heater
-        if balance.reading_c > setpoint_c + OVER_C and balance.warming_c > 0:
-            allowed = 0.0
-        if self._excess_s > ALARM_S:
-            worst_c = WORST_RATIO * expected.loaded_c(setpoint_c - model.ambient_c)
-            allowed = min(allowed, model.holding_heater(model.ambient_c + worst_c))
-        if door.capped:
-            self._holding_c = door.cap_c(model, balance, expected, setpoint_c, self._trusted)
-            cap = model.holding_heater(model.ambient_c + self._holding_c)
-            tested = self._heater.heater(cap)
-            allowed = min(allowed, cap) if tested is None else tested
-        if door.balanced:
-            allowed = self._probe.limit(timing, balance, expected, setpoint_c, allowed)
-        door.binding = allowed < heater
-        # A controller that never learns would stop short of the cap, and so of the setpoint.
-        free = self._trusted and allowed == heater
-        return allowed, (door.balanced or free) and not self._probe.nudging
+        wanted = self.model.power(heater) if taken is None else taken
+        power = min(wanted, self._most_power(setpoint_c, door_expected)) if wary else wanted
+        if taken is None and power == wanted:
+            # A controller that never learned would stop short of the cap, and so of the setpoint.
+            return heater, not heat.missing or self._loading or (heat.proven and not self._open_s)
+        return self.model.heater_for(power), taken is None and (not heat.missing or self._loading)
 
     def save(self) -> Json:
-        test = self._heater.test
+        rules: tuple[Any, ...] = (self._usual, self._relay, self._probe, self._heat)
+        timers = [self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._away_s]
         return {
-            "balance": {**vars(self._balance)},
-            "expected": self._expected and {**vars(self._expected)},
-            "relay": {**vars(self._relay)},
-            "probe": {**vars(self._probe)},
-            "door": {**vars(self._door)},
-            "heater": {**vars(self._heater), "test": test and {**vars(test)}},
-            "holding_c": self._holding_c,
-            "excess_s": self._excess_s,
+            "balance": self._balance.save(),
+            "rules": [asdict(rule) for rule in rules],
+            "own": timers,
         }
 
     def restore(self, state: Json) -> None:
-        test = state["heater"]["test"]
-        self._balance = HeatBalance(**state["balance"])
-        self._expected = state["expected"] and Expectation(**state["expected"])
-        self._relay = ShortedRelay(**state["relay"])
-        self._probe = FrozenProbe(**state["probe"])
-        self._door = OpenDoor(**state["door"])
-        self._heater = DeadHeater(**{**state["heater"], "test": test and Test(**test)})
-        self._holding_c, self._excess_s = state["holding_c"], state["excess_s"]
-        self.use_model(self._timing.model if self._timing else None)
+        usual, relay, probe, heat = state["rules"]
+        self._usual, self._relay = UsualLoad(**usual), ShortedRelay(**relay)
+        self._probe = FrozenProbe(**probe)
+        self._heat = MissingHeat(**heat | {"test": heat["test"] and PulseTest(**heat["test"])})
+        self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._away_s = state["own"]
+        self._balance.restore(state["balance"])
 
-    def _at_settings(self, timing: Timing, sample: Sample) -> tuple[Timing, Expectation]:
-        expected = self._expected or Expectation()
-        moved = max(abs(sample.fan - expected.fan), abs(sample.vent - expected.vent)) > SETTING_STEP
-        if self._expected is None or (moved and not sample.inhibits & _PASSING):
-            self._expected = expected
-            expected.set_air(timing.model, sample.fan, sample.vent)
-            timing = self._timing = Timing(timing.model, sample.fan)
-        return timing, expected
+    @property
+    def _loading(self) -> bool:
+        return self._usual.loading_s is not None and not self._open_s
 
-    def _chase(self, short_c: float, suspect: bool, sample: Sample, demand: Demand) -> None:
-        """Cap the heater on suspicion, and look for an answer for as long as that lasts."""
-        door, probe = self._door, self._probe
-        if suspect and not door.capped:
-            self._heater = DeadHeater()
-        door.observe(suspect, self._heater.answering, short_c)
-        if door.balanced:
-            self._heater.test = None
-        elif short_c > BACK_C or probe.stuck:
-            self._heater.wait(
-                self._balance,
-                door=demand.door_expected or bool(sample.door_open),
-                urgent=probe.stuck and probe.still_s >= STILL_S,
-            )
+    def _follow_heat(
+        self, sample: Sample, demand: Demand, setpoint_c: float, doubted: bool, step_s: float
+    ) -> None:
+        balance, usual, heat, probe = self._balance, self._usual, self._heat, self._probe
+        arrived = balance.reading_c > setpoint_c - NEAR_C
+        usual.follow_loading(demand.just_loaded, arrived, step_s)
+        doubted |= probe.stuck
+        door = demand.door_expected or bool(sample.door_open)
+        # The recipe explains a fall that levels off, if it is soon after a door or a fresh batch.
+        explained = usual.fresh or (door and (heat.missing_s or 0.0) < FRESH_S)
+        explained = explained and not doubted and balance.levelling(setpoint_c)
 
-    def _alarm(self, expected: Expectation, sample: Sample) -> Problem | None:
-        self._open_s = self._open_s + PERIOD_S if sample.door_open else 0.0
-        rise_c = self._balance.rise_c
-        excess = expected.heat_c(0, rise_c) > EXCESS_RATIO * expected.loaded_c(rise_c)
-        excess_s = self._excess_s + (PERIOD_S if excess else -PERIOD_S)
-        self._excess_s = min(max(excess_s, 0.0), 2 * ALARM_S)
-        if self._door.missing_s > ALARM_S:
+        excess, sudden = usual.excess(balance), usual.sudden(balance)
+        # Doubt about the model starts no suspicion, but neither does it end one.
+        amiss = excess > sudden + usual.unproven(balance) - heat.missing * balance.less
+        amiss |= doubted or bool(sample.door_open) or (not arrived and usual.swallowed(balance))
+        heat.observe(amiss, arrived or explained, step_s)
+        # The cap for a door costs a sound dryer little, so near the setpoint it needs less cause.
+        self._away_s = 0.0 if arrived else self._away_s + step_s
+        lasting_s = 60 + 2 * balance.here.response_s
+        wary = heat.missing or (excess > sudden and self._away_s < lasting_s)
+        self._wary_s = lasting_s if wary else self._wary_s - step_s
+
+        rose = heat.rose(balance, step_s) and not doubted
+        base = balance.holding(setpoint_c) + max(usual.load, 0) * balance.seen.chamber.film
+        urgent = probe.stuck and probe.still_s >= STILL_S
+        if heat.examine(balance, min(base, 1.0), door, urgent, step_s) or rose:
+            heat.prove()
+        live = probe.still_s < TRUSTING_S
+        if rose or (explained and live):
+            balance.trust()
+            if not sample.door_open:
+                usual.accept(balance, setpoint_c)
+        elif live and not heat.missing and excess < sudden / 2:
+            balance.trust(min(step_s / TRUSTING_S, 1.0))
+        if live and arrived and not heat.missing:
+            usual.learn(balance, setpoint_c, step_s)
+
+    def _rest(self, step_s: float) -> None:
+        """With the heater off nothing is judged, and the timers wait."""
+        self._heat.rest(self._balance, step_s)
+        if not self._heat.missing and self._probe.still_s < TRUSTING_S:
+            self._balance.trust(min(step_s / TRUSTING_S, 1.0))
+
+    def _most_power(self, setpoint_c: float, door_expected: bool) -> float:
+        balance, usual, heat = self._balance, self._usual, self._heat
+        most = 1.0
+        if not heat.test and self._wary_s > 0:
+            peak_c = setpoint_c + (EXPECTED_DOOR_C if door_expected else DOOR_C)
+            most = self._cap.power(balance.seen, usual.lasting(balance, setpoint_c), peak_c)
+        if not heat.missing and not balance.cold:
+            return most
+        if (heat.missing_s or 0.0) > ALARM_S and not heat.test:
+            # Or the probe is half out, and the air already as hot as this makes it.
+            lasting = usual.load * balance.seen.chamber.film
+            most = min(most, balance.holding(setpoint_c) + lasting + usual.sudden(balance))
+        over_c = TESTED_BLIND_C if heat.test else EXPECTED_BLIND_C if door_expected else BLIND_C
+        over_c -= UNTRIED_SHARE * max(setpoint_c - self._trusted_c, 0.0)
+        return min(most, self._cap.power(balance.blind, usual.load, setpoint_c + over_c))
+
+    def _alarm(self, setpoint_c: float, step_s: float) -> Problem | None:
+        excess = self._usual.excessive(self._balance, setpoint_c)
+        self._excess_s = min(max(self._excess_s + (step_s if excess else -step_s), 0), 2 * ALARM_S)
+        if (self._heat.missing_s or 0.0) > ALARM_S:
             return DOOR_OPEN if self._open_s > ALARM_S else HEAT_MISSING
         lasting_s = 0.0 if self.alarm is EXCESS_POWER else ALARM_S  # so that it does not flicker
         return EXCESS_POWER if self._excess_s > lasting_s else None
 
     def _no_answer(self) -> Problem:
         reading_c, still_s = self._balance.reading_c, self._probe.still_s
-        if still_s >= STILL_S and self._balance.rise_c > ROOM_C:
+        if still_s >= STILL_S and not self._balance.cold:
             return Problem(
                 "probe_frozen",
                 f"The control probe has read exactly {reading_c:.2f} °C for {still_s:.0f} s, even "
-                "with the heater switched off and then to full power. Replace the probe.",
+                "with the heater switched to full power and then off. Replace the probe.",
             )
         return Problem(
             "dead_heater",
-            f"The control probe reads {reading_c:.1f} °C after {self._door.missing_s:.0f} s of "
+            f"The control probe reads {reading_c:.1f} °C after {self._heat.missing_s:.0f} s of "
             "missing heat, and did not answer a pulse at full power. Check that the probe is "
             "in the air stream, then the heater, its fuse, its relay and the thermal cut-out.",
         )

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from dryd.api import BOARD, BadInput, Capabilities, Json, Problem, Sample, Takes, ThermalModel
-from dryd.api.board import COOLED_C
 from dryd.safety.board_watch import RESET_GRACE_S, STUCK, BoardWatch, contactor_stuck
 from dryd.safety.disagreeing_probes import DisagreeingProbes
 from dryd.safety.lost_probe import LostProbe
 from dryd.safety.model_watch import ModelWatch
+from dryd.safety.off_setpoint import OffSetpoint
 from dryd.safety.over_temperature import RESET_MARGIN_C, ceiling_c, over_temperature
+from dryd.safety.run_on import RunOn
 from dryd.safety.sample_pace import SamplePace
 from dryd.safety.verdict import Demand, Verdict
 
@@ -45,18 +46,32 @@ class Supervisor:
         self._spares = LostProbe()
         self._pair = DisagreeingProbes()
         self._board = BoardWatch()
-        self._watch = ModelWatch()
+        self._away = OffSetpoint()
+        self._run_on = RunOn()
+        self._watch: ModelWatch | None = None
+        self._restored: Json = None  # the watch's state, until its model is known
         self.use_model(model)
 
     def use_model(self, model: ThermalModel | None) -> None:
         """With None, or a device that takes no power, only the model-free rules are left."""
-        self._watch.use_model(model if self._device.takes is Takes.POWER else None)
+        if model is None or self._device.takes is not Takes.POWER:
+            self._watch = None
+        elif self._watch is None or self._watch.model != model:
+            self._watch = ModelWatch(model, self._device.period_s)
+            self._restore_watch()
 
     def begin_run(self) -> None:
         """Nothing learned from the last batch carries over."""
         self._pair = DisagreeingProbes()
         self._board = BoardWatch(grace_s=self._board.grace_s)
-        self._watch.begin_run()
+        self._away, self._restored = OffSetpoint(), None
+        if self._watch:
+            self._watch.begin_run()
+
+    @property
+    def cooling(self) -> bool:
+        """Whether a dryer that is not heating still needs its fan."""
+        return self._run_on.wanted
 
     @property
     def alarms(self) -> tuple[Problem, ...]:
@@ -67,7 +82,7 @@ class Supervisor:
             self._probe.problem(),
             SPARE_LOST if self._spares.lost else None,
             self._pace.problem,
-            self._watch.alarm,
+            (self._watch and self._watch.alarm) or self._away.alarm,
         )
         return tuple(filter(None, present))
 
@@ -86,8 +101,9 @@ class Supervisor:
         self._spares.observe(len(others_c) >= len(probes_c) - 1, step_s)
         if reading_c is not None or not self._probe.riding:
             self._temperature_c = reading_c
-        elif self._temperature_c is not None:
-            self._temperature_c = self._watch.estimate_c(self._temperature_c)
+        elif self._temperature_c is not None and self._watch:
+            self._temperature_c = self._watch.next_reading_c()
+        self._run_on.observe(self._hottest_c, demand.heating, step_s)
 
         if self._hottest_c is not None:
             self.trip(over_temperature(self._hottest_c, self._limit_c))
@@ -100,13 +116,16 @@ class Supervisor:
             if reading_c is not None and others_c:
                 self.trip(self._pair.observe(reading_c, max(others_c), demand.setpoint_c, step_s))
         if self._temperature_c is not None:
+            self._away.observe(self._temperature_c, demand.setpoint_c, step_s)
+        if self._temperature_c is not None and self._watch:
             self.trip(
                 self._watch.observe(
                     time_s,
+                    step_s,
                     sample,
                     self._temperature_c,
                     demand,
-                    measured=reading_c is not None,
+                    supplied=sample.contactor_closed or not self._device.contactor,
                     doubted=self._pair.warming and bool(others_c),
                 )
             )
@@ -125,8 +144,10 @@ class Supervisor:
         self.trip(_bad_demand(demand))
         ceiling = ceiling_c(self._limit_c)
         if self.fault:
+            if self._demand.heating:
+                self._run_on.distrust()
             self._demand = IDLE
-            cool = self._hottest_c is not None and self._hottest_c <= COOLED_C
+            cool = self._hottest_c is not None and not self.cooling
             fan, vent = (
                 (demand.fan, demand.vent) if cool and not _bad_demand(demand) else (1.0, 1.0)
             )
@@ -139,10 +160,12 @@ class Supervisor:
             return Verdict(0.0, demand.fan, demand.vent, contactor, ceiling, False, setpoint_c)
         if not demand.heating or self._temperature_c is None:
             heater, learn = 0.0, not (self._sample and self._sample.door_open)
-        elif demand.setpoint_c is None:
+        elif demand.setpoint_c is None or self._watch is None:
             heater, learn = demand.heater, True
         else:
-            heater, learn = self._watch.limit(demand.heater, demand.setpoint_c)
+            heater, learn = self._watch.limit(
+                demand.heater, demand.setpoint_c, demand.door_expected
+            )
         learn = learn and not self._probe.silent_s
         return Verdict(heater, demand.fan, demand.vent, contactor, ceiling, learn)
 
@@ -176,18 +199,28 @@ class Supervisor:
             "probe": {**vars(self._probe)},
             "pair": {**vars(self._pair)},
             "board": {**vars(self._board)},
-            "watch": self._watch.save(),
+            "run_on": {**vars(self._run_on)},
+            "away": {**vars(self._away)},
+            "watch": self._watch.save() if self._watch else self._restored,
         }
 
     def restore(self, state: Json) -> None:
         self.fault = state["fault"] and Problem(**state["fault"])
         # Another version's timers may not fit. Its fault still holds, and the daemon must start.
-        with suppress(KeyError, TypeError):
+        with suppress(KeyError, TypeError, ValueError):
             self._demand = Demand(0.0, 0.0, 1.0, *state["demand"])
             self._probe = LostProbe(**state["probe"])
             self._board = BoardWatch(**state["board"])
             self._pair = DisagreeingProbes(**state["pair"])
-            self._watch.restore(state["watch"])
+            self._run_on = RunOn(**state["run_on"])
+            self._away, self._restored = OffSetpoint(**state["away"]), state["watch"]
+        self._restore_watch()
+
+    def _restore_watch(self) -> None:
+        if self._watch and self._restored:
+            state, self._restored = self._restored, None
+            with suppress(KeyError, TypeError, ValueError):
+                self._watch.restore(state)
 
 
 def _bad_demand(demand: Demand) -> Problem | None:

@@ -10,6 +10,7 @@ class Demand(NamedTuple):
     setpoint_c: float | None  # autotune heats with none
     heating: bool  # false when idle, or while the recipe has the heater off
     door_expected: bool = False  # around prompts and hand weighings
+    just_loaded: bool = False  # product may have gone in since the last demand
 
 
 class Verdict(NamedTuple):

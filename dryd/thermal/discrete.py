@@ -7,13 +7,11 @@ from numpy.typing import NDArray
 
 from dryd.api.thermal import ThermalModel
 
-ELEMENT, AIR, WALL, PROBE = range(4)
+AIR, TRAY, WALL, PROBE, ELEMENT = range(5)
 """The states, each in °C above ambient. The element's is the steady rise that its heat gives."""
 
-LOAD = 4
-
 INSTANT_S = 1e-5
-"""Stands in for a lag of zero, so that every model has the same four states."""
+"""Stands in for a lag of zero, so that every model has the same five states."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,6 @@ class Discrete:
     load: NDArray[np.float64]
     delay: int
 
-    def with_steady_load(self) -> NDArray[np.float64]:
-        """The transition of the four states and a fifth, LOAD: a `d` that does not change."""
-        return np.vstack([np.column_stack([self.transition, self.load]), np.eye(5)[LOAD]])
-
 
 def _exponential(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
     """By scaling and squaring, on exp - 1 so that a slow lag keeps its digits beside a fast one."""
@@ -49,17 +43,28 @@ def _exponential(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def discretise(model: ThermalModel, period_s: float) -> Discrete:
-    coupling = model.wall_coupling
-    # Columns: the four states, then power and load, which do not change within a period.
-    rates = np.zeros((6, 6))
+    trays, walls = model.tray_coupling, model.wall_coupling
+    radiant = model.radiant_share if trays else 0.0
+    to_trays = radiant and radiant / trays
+    leaving = model.direct_loss + trays + walls
+    # Columns: the five states, then power and load, which do not change within a period.
+    rates = np.zeros((7, 7))
     for state, lag_s, flows in (
-        (ELEMENT, model.element_lag_s, (-1, 0, 0, 0, model.gain_c, 0)),
-        (AIR, model.air_lag_s, (1, -1 - coupling, coupling, 0, 0, 1)),
-        (WALL, model.wall_lag_s, (0, 1, -1, 0, 0, 0)),
-        (PROBE, model.probe_lag_s, (0, 1, 0, -1, 0, 0)),
+        (AIR, model.own_lag_s, (-leaving, trays, walls, 0, 1 - radiant, 0, 1)),
+        (TRAY, model.tray_lag_s, (1, -1, 0, 0, to_trays, 0, 0)),
+        (WALL, model.wall_lag_s, (1, 0, -1 - model.wall_leak, 0, 0, 0, 0)),
+        (PROBE, model.probe_lag_s, (1, 0, 0, -1, 0, 0, 0)),
+        (ELEMENT, model.element_lag_s, (0, 0, 0, 0, -1, model.gain_c, 0)),
     ):
         rates[state] = np.array(flows) / max(lag_s, INSTANT_S)
     delay, fraction = divmod(model.dead_time_s / period_s, 1)
     whole = _exponential(rates * period_s)
-    newer = _exponential(rates * period_s * (1 - fraction))[:4, 4]
-    return Discrete(whole[:4, :4], newer, whole[:4, 4] - newer, whole[:4, 5], int(delay))
+    newer = (_exponential(rates * period_s * (1 - fraction)) if fraction else whole)[:5, 5]
+    return Discrete(whole[:5, :5], newer, whole[:5, 5] - newer, whole[:5, 6], int(delay))
+
+
+def steady_state(model: ThermalModel, rise_c: float, power: float) -> list[float]:
+    """Air, trays, walls and probe, in a dryer that this power has long held at this rise."""
+    trays = model.tray_coupling
+    glow_c = trays and model.radiant_share * model.gain_c * power / trays
+    return [rise_c, rise_c + glow_c, rise_c / (1 + model.wall_leak), rise_c]

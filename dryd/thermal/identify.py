@@ -7,7 +7,7 @@ left from before the log enter linearly, and are solved for exactly inside each 
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import product
 from operator import attrgetter
 
@@ -251,7 +251,7 @@ def fit_log(log: HeatLog) -> Fit:
         )
     model = replace(_unit_model(best.shape), gain_c=gain_c, ambient_c=ambient_c, rmse_c=rmse_c)
     try:
-        check_bounds(asdict(model))
+        check_bounds(model)
     except ValueError as error:
         raise BadInput(
             f"the best fit is no dryer's: {error}. Are the units seconds and °C?"

@@ -1,60 +1,73 @@
 """Steps a thermal model through time."""
 
 from collections import deque
+from operator import mul
 
 from dryd.api.thermal import ThermalModel
-from dryd.thermal.discrete import discretise
+from dryd.thermal.chamber import LOAD, Chamber, Chambers
+from dryd.thermal.discrete import AIR, PROBE, steady_state
 
 
 class Plant:
     """The dryer that a model describes, starting cold. Plain Python, for a quick step."""
 
+    given: deque[float]
+
     def __init__(self, model: ThermalModel, period_s: float = 1.0) -> None:
         self.model = model
-        system = discretise(model, period_s)
-        self._delay = system.delay
-        self._rows: list[tuple[float, ...]] = [
-            (*row, newer, older)
-            for row, newer, older in zip(
-                system.transition.tolist(),
-                system.newer.tolist(),
-                system.older.tolist(),
-                strict=True,
-            )
-        ]
+        self.chambers = Chambers(model, period_s)
+        self.load = 0.0  # heat that the air loses, as a share of full power
+        self.chamber = self.chambers.at(model.fan, model.vent)
         self.settle(model.ambient_c)
+        self.use(self.chamber)
 
     @property
     def air_c(self) -> float:
-        return self.model.ambient_c + self._air
+        return self.model.ambient_c + self.state[AIR]
 
     @property
     def reading_c(self) -> float:
         """What a probe with no noise would show."""
-        return self.model.ambient_c + self._probe
+        return self.model.ambient_c + self.state[PROBE]
 
-    @property
-    def state(self) -> tuple[float, float, float, float]:
-        """Element, air, walls and probe, in °C above ambient."""
-        return self._element, self._air, self._wall, self._probe
+    def set_air(self, fan: float, vent: float) -> None:
+        if (wanted := self.chambers.at(fan, vent)) is not self.chamber:
+            self.use(wanted)
 
-    def settle(self, temperature_c: float) -> None:
-        """Put air, walls and probe at this temperature, with the heat on its way that holds it."""
-        power = self.model.holding_heater(temperature_c) ** self.model.power_exponent
-        self._element = self.model.gain_c * power
-        self._air = self._wall = self._probe = temperature_c - self.model.ambient_c
-        self._in_transit = deque([power] * (self._delay + 1))
+    def use(self, chamber: Chamber) -> None:
+        scale, self.chamber = chamber.carried / self.chamber.carried, chamber
+        self.given = deque([scale * heat for heat in self.given], len(self.given))
+        rows = zip(chamber.transition[:LOAD].tolist(), chamber.heat.tolist(), strict=False)
+        self._rows = [(*row, heat) for row, heat in rows]
+        self._delay, self._fraction = int(chamber.delay), chamber.delay % 1
+
+    def settle(self, temperature_c: float, power: float | None = None) -> None:
+        """Put the dryer at this temperature, with this power on its way, or that which holds it."""
+        here, length = self.chamber.model, self.chambers.longest_delay
+        if power is None:
+            power = here.power(here.holding_heater(temperature_c))
+        self.state = steady_state(here, temperature_c - here.ambient_c, power)
+        self.stored = self.chamber.element_lag * power  # in the element
+        self.given = deque([power] * length, length)  # by the element, newest first
 
     def step(self, heater: float) -> None:
         """Advance one period with this command, 0 to 1."""
-        in_transit = self._in_transit
-        in_transit.append(heater**self.model.power_exponent)
-        older, newer = in_transit.popleft(), in_transit[0]
-        element, air, wall, probe = self._element, self._air, self._wall, self._probe
-        e, a, w, p = self._rows
-        self._element = e[0] * element + e[4] * newer + e[5] * older
-        self._air = a[0] * element + a[1] * air + a[2] * wall + a[4] * newer + a[5] * older
-        self._wall = w[0] * element + w[1] * air + w[2] * wall + w[4] * newer + w[5] * older
-        self._probe = (
-            p[0] * element + p[1] * air + p[2] * wall + p[3] * probe + p[4] * newer + p[5] * older
-        )
+        self.heat(self.model.power(heater))
+
+    def heat(self, power: float) -> float:
+        """Advance one period at this share of full power. Return the heat that arrived."""
+        self.stored, given = self.chamber.element(self.stored, power)
+        self.given.appendleft(given)
+        heat = self.given[self._delay]
+        heat += self._fraction * (self.given[self._delay + 1] - heat)
+        (air, tray, wall, probe), load = self.state, self.load
+        self.state = [
+            a * air + t * tray + w * wall + p * probe + d * load + h * heat
+            for a, t, w, p, d, h in self._rows
+        ]
+        return heat
+
+    def coming_c(self) -> float:
+        """How far the reading will move in the next period."""
+        now = (*self.state, self.load, self.given[max(self._delay - 1, 0)])
+        return sum(map(mul, self._rows[PROBE], now)) - self.state[PROBE]

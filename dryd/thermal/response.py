@@ -40,7 +40,7 @@ class Responses:
         system = discretise(model, self.period_s)
         count = len(self._grid_s)
         # Row k turns a state into the reading k periods later. Each pass doubles the rows.
-        ahead, leap = np.eye(4)[[PROBE]], system.transition
+        ahead, leap = np.eye(len(system.transition))[[PROBE]], system.transition
         while len(ahead) < count:
             ahead, leap = np.concatenate([ahead, ahead[: count - len(ahead)] @ leap]), leap @ leap
         pulse = np.zeros(count + system.delay + 2)

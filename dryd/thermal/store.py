@@ -4,16 +4,18 @@ import json
 import os
 import tempfile
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from dryd.api.thermal import ThermalModel
 from dryd.errors import BadInput
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 4_000_000
-BOUNDS = {
+FIRST_BOUNDS = {
     "gain_c": (0.1, 5000.0),
-    "air_lag_s": (0.1, 100_000.0),
+    "air_lag_s": (0.1, 1_000_000.0),
     "dead_time_s": (0.0, 3600.0),
     "element_lag_s": (0.0, 100_000.0),
     "probe_lag_s": (0.0, 3600.0),
@@ -25,16 +27,67 @@ BOUNDS = {
     "fan": (0.0, 1.0),
     "vent": (0.0, 1.0),
 }
+"""All that version 1 holds. The others keep their defaults, which mean the same dryer."""
+BOUNDS = FIRST_BOUNDS | {
+    "tray_share": (0.0, 0.99999),
+    "tray_lag_s": (0.1, 100_000.0),
+    "radiant_share": (0.0, 1.0),
+    "wall_leak": (0.0, 100.0),
+    "eddy_c": (0.0, 10.0),
+    "exhaust_share": (0.0, 1.0),
+    "fan_exponent": (0.0, 5.0),
+    "shut_vent": (0.0, 1.0),
+    "vent_exponent": (0.1, 5.0),
+    "film_exponent": (0.0, 2.0),
+    "element_exponent": (0.0, 2.0),
+    "probe_exponent": (0.0, 2.0),
+    "delay_exponent": (0.0, 1.5),
+    "carried_share": (0.0, 1.0),
+}
+MOST_CURVE_POINTS = 101
 
 
-def check_bounds(parameters: dict[str, object]) -> None:
+def check_bounds(model: ThermalModel) -> None:
     """Raise ValueError, naming the first parameter that no dryer could have."""
     for name, (low, high) in BOUNDS.items():
-        value = parameters.get(name)
-        if isinstance(value, bool) or not isinstance(value, int | float):
+        if not _is_number(value := getattr(model, name)):
             raise ValueError(f"{name} is missing or not a number")
         if not low <= value <= high:
             raise ValueError(f"{name} is {value}, outside {low:g} to {high:g}")
+    if model.direct_loss <= 0:
+        raise ValueError("wall_leak lets the walls lose more than all of the heat")
+    if model.exhaust_share == 1 and model.shut_vent == 0:
+        raise ValueError("exhaust_share and shut_vent leave a dryer that loses no heat")
+    if not isinstance(model.airflow_measured, bool):
+        raise ValueError("airflow_measured is not true or false")
+    if (curve := model.power_curve) != () and not (
+        isinstance(curve, tuple)
+        and len(curve) <= MOST_CURVE_POINTS
+        and all(map(_is_number, curve))
+        and (curve[0], curve[-1]) == (0, 1)
+        and all(low < high for low, high in pairwise(curve))
+    ):
+        raise ValueError(
+            f"power_curve does not rise from 0 to 1 in up to {MOST_CURVE_POINTS} points"
+        )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _model_of(document: dict[str, Any], version: int) -> ThermalModel:
+    names = {*FIRST_BOUNDS} if version < 2 else {*BOUNDS, "power_curve", "airflow_measured"}
+    if unknown := document.keys() - names - {"tunings"}:
+        raise ValueError(f"{min(unknown)!r} is not one of its parameters")
+    if missing := names - document.keys():
+        raise ValueError(f"{min(missing)} is missing or not a number")
+    if not isinstance(document.get("tunings", {}), dict):
+        raise ValueError("its tunings are not a mapping")
+    if isinstance(curve := document.get("power_curve"), list):
+        document["power_curve"] = tuple(curve)
+    check_bounds(model := ThermalModel(**document))
+    return model
 
 
 def load_model(path: Path) -> ThermalModel:
@@ -49,12 +102,7 @@ def load_model(path: Path) -> ThermalModel:
             raise ValueError("it has no version")
         version = document.pop("version")
         if version <= VERSION:
-            if unknown := document.keys() - {*BOUNDS, "tunings"}:
-                raise ValueError(f"{min(unknown)!r} is not one of its parameters")
-            if not isinstance(document.get("tunings", {}), dict):
-                raise ValueError("its tunings are not a mapping")
-            check_bounds(document)
-            return ThermalModel(**document)
+            return _model_of(document, version)
     except (ValueError, RecursionError) as error:
         raise BadInput(
             f"{path} is not a sound thermal model: {error}. Run `dryd autotune` to make a new one."
@@ -67,10 +115,9 @@ def load_model(path: Path) -> ThermalModel:
 
 def save_model(model: ThermalModel, path: Path) -> None:
     """Replace the file in one step, so that a power cut leaves the old model or the new one."""
-    parameters = asdict(model)
     try:
-        check_bounds(parameters)
-        text = json.dumps({"version": VERSION, **parameters}, indent=2, allow_nan=False)
+        check_bounds(model)
+        text = json.dumps({"version": VERSION, **asdict(model)}, indent=2, allow_nan=False)
     except ValueError as error:
         raise BadInput(f"this thermal model cannot be stored: {error}") from None
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from dryd.api import (
     BadInput,
+    Capabilities,
     EstimatorSetup,
     Failed,
     Json,
@@ -11,6 +12,7 @@ from dryd.recipe import Choice, Recipe
 from dryd.registry import controllers, installed
 from dryd.registry.loader import Kind
 from dryd.storage.run_setup import RunSetup
+from dryd.tick.air_control import AirControl
 from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, describe
 from dryd.tick.recipe_program import RecipeProgram
 from dryd.weighing.scale import Scale
@@ -30,24 +32,25 @@ def choose(kind: Kind[Json], in_recipe: Choice | None, name: str | None, default
         raise BadInput(f"the {kind.noun} {name!r} needs options: name it in the recipe") from None
 
 
-def _controller(
-    recipe: Recipe, name: str, model: ThermalModel, period_s: float
-) -> GuardedController:
+def _control(recipe: Recipe, name: str, model: ThermalModel, device: Capabilities) -> AirControl:
     kind = installed().controllers
     options = choose(kind, recipe.controller, name, "").options
+    heated = (step for step in recipe.steps if step.plan.hottest_c is not None)
+    airflows = {(s.fan if device.fan else 1.0, s.vent if device.vent else 1.0) for s in heated}
     try:
-        return GuardedController(name, controllers.build(kind[name], options, model, period_s))
+        built = controllers.build(kind[name], options, model, device.period_s, airflows)
     except BadInput:
         raise
     except PLUGIN_ERRORS as error:
         raise Failed(f"the controller {name!r} failed: {describe(error)}") from error
+    return AirControl(GuardedController(name, built), model, device)
 
 
 def assemble(recipe: Recipe, setup: RunSetup, resuming: bool = False) -> RecipeProgram:
     """An estimator that cannot be built stops a run from starting, but not from resuming."""
-    plugins, device, model, controller = installed(), setup.capabilities, setup.model, None
+    plugins, device, model, control = installed(), setup.capabilities, setup.model, None
     if setup.controller and model:
-        controller = _controller(recipe, setup.controller.name, model, device.period_s)
+        control = _control(recipe, setup.controller.name, model, device)
 
     name = setup.estimator.name if setup.estimator else DEFAULT_ESTIMATOR
     try:
@@ -66,8 +69,7 @@ def assemble(recipe: Recipe, setup: RunSetup, resuming: bool = False) -> RecipeP
     return RecipeProgram(
         recipe,
         device,
-        model,
-        controller,
+        control,
         estimator,
         scale,
         setup.air_speed_m_s,

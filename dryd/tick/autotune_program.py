@@ -1,26 +1,34 @@
 """Autotune as a run: the experiment on the dryer, then the fit and the tuning in a child."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dryd.api import BadInput, Failed, Outcome, Problem, Readings, Sample, ThermalModel
+from dryd.api import (
+    BadInput,
+    Capabilities,
+    Failed,
+    Inhibit,
+    Outcome,
+    Problem,
+    Readings,
+    Sample,
+    ThermalModel,
+)
 from dryd.registry.controllers import tune_all
 from dryd.safety.supervisor import Demand
-from dryd.thermal.experiment import Experiment
+from dryd.thermal.tuning.experiment import LONGEST_S, Experiment, Row, Setting
 from dryd.tick.program import Program, ProgramFault, ProgramStatus
 
-Row = tuple[float, float, float]  # time, the heater from then on, temperature
 Store = Callable[[ThermalModel], None]
 
 
 def fit_and_store(
-    rows: list[Row], fan: float, vent: float, period_s: float, store: Store | None
+    rows: list[Row], check_from_s: float, home: Setting, period_s: float, store: Store | None
 ) -> ThermalModel:
-    from dryd.thermal.identify import identify
+    from dryd.thermal.tuning.fit import fit_experiment  # scipy, which the daemon does not import
 
-    model = tune_all(replace(identify(*zip(*rows, strict=True)), fan=fan, vent=vent), period_s)
+    model = tune_all(fit_experiment(rows, check_from_s, home.fan, home.vent), period_s)
     if store is not None:
         store(model)
     return model
@@ -28,14 +36,13 @@ def fit_and_store(
 
 class AutotuneProgram(Program):
     def __init__(
-        self, ceiling_c: float, fan: float, vent: float, period_s: float, store: Store | None
+        self, ceiling_c: float, fan: float, vent: float, device: Capabilities, store: Store | None
     ) -> None:
         """`store` is called in the child process, so it must be picklable."""
         super().__init__()
-        self._experiment = Experiment(ceiling_c)
-        self._fan, self._vent, self._period_s, self._store = fan, vent, period_s, store
-        self._rows: list[Row] = []
-        self._previous: tuple[float, float] | None = None
+        self.experiment = Experiment(ceiling_c, fan, vent, device.fan, device.vent)
+        self._home = self._setting = Setting(0.0, fan, vent)
+        self._period_s, self._store = device.period_s, store
         self._time_s = 0.0
         self._label = ""
         self._measured = False
@@ -49,33 +56,31 @@ class AutotuneProgram(Program):
         readings: Readings,
     ) -> Demand:
         self._time_s = time_s
-        heater: float | None = 0.0
+        setting = self._setting._replace(heater=0.0)
         if temperature_c is not None and not self._measured:
             if sample.door_open:
                 raise ProgramFault(
                     Problem("autotune_failed", "The door was open. Keep it shut during autotune.")
                 )
-            # A sample tells what the heater really did after the one before it.
-            if self._previous:
-                self._rows.append((self._previous[0], sample.heater, self._previous[1]))
-            self._previous = (time_s, temperature_c)
+            starved = Inhibit.NO_AIRFLOW in sample.inhibits
+            applied = Setting(sample.heater, sample.fan, sample.vent)
             try:
-                heater = self._experiment.tick(time_s, temperature_c)
+                asked = self.experiment.tick(time_s, temperature_c, applied, starved)
             except Failed as error:
                 raise ProgramFault(Problem("autotune_failed", str(error))) from error
-            self._measured = heater is None
-        label = "fitting the model and tuning" if self._measured else self._experiment.phase
+            self._measured, self._setting = asked is None, asked or self._home
+            setting = self._setting
+        label = "fitting the model and tuning" if self._measured else self.experiment.phase
         if label != self._label:
             self._label = label
             self.news.append(("step", label))
-        return Demand(heater or 0.0, self._fan, self._vent, None, heating=not self._measured)
+        return Demand(*setting, None, heating=not self._measured)
 
     def job(self) -> Callable[[], Any] | None:
         if not self._measured or self.ended:
             return None
-        return partial(
-            fit_and_store, self._rows, self._fan, self._vent, self._period_s, self._store
-        )
+        rows, check_from_s = self.experiment.rows, self.experiment.check_from_s
+        return partial(fit_and_store, rows, check_from_s, self._home, self._period_s, self._store)
 
     def job_ended(self, result: Any, error: BaseException | None) -> None:
         if error is not None:
@@ -91,5 +96,6 @@ class AutotuneProgram(Program):
         )
 
     def status(self) -> ProgramStatus:
-        left_s = None if self._measured else max(Experiment.LONGEST_S - self._time_s, 0)
-        return ProgramStatus("running", 1, "autotune", self._label, None, left_s)
+        left_s = None if self._measured else self.experiment.left_s()
+        longest_s = None if self._measured else max(LONGEST_S - self._time_s, 0)
+        return ProgramStatus("running", 1, "autotune", self._label, left_s, longest_s)

@@ -15,7 +15,6 @@ from dryd.api import (
     Sample,
     ThermalModel,
 )
-from dryd.api.board import COOLED_C
 from dryd.api.units import format_duration
 from dryd.config import Config, ProbeConfig
 from dryd.safety.supervisor import Demand, Supervisor
@@ -63,7 +62,7 @@ class Dryer:
         self.restart: Break | None = None  # how the daemon before this one ended
         self.idle_fan: float | None = None  # set while the load cell is being tared
         self.news: list[News] = []  # the shell empties it
-        self._learn = True
+        self.learn = True  # the supervisor's word on the period just past
         self._reset_commands = 0
         self._problems: tuple[Problem | None, tuple[Problem, ...]] = (None, ())
 
@@ -106,7 +105,7 @@ class Dryer:
         else:
             demand = self._idle()
         verdict = self.supervisor.judge(demand)
-        self._learn, self.setpoint_c = verdict.learn, demand.setpoint_c
+        self.learn, self.setpoint_c = verdict.learn, demand.setpoint_c
         self.review()
         self._reset_commands = max(self._reset_commands - 1, 0)
         self.command = Command(
@@ -145,8 +144,7 @@ class Dryer:
         return step_s
 
     def _idle(self) -> Demand:
-        reading_c = self.probes_c[0]
-        fan = 1.0 if reading_c is not None and reading_c > COOLED_C and self.last_run else 0.0
+        fan = 1.0 if self.supervisor.cooling and self.last_run else 0.0
         return Demand(0.0, fan if self.idle_fan is None else self.idle_fan, 1.0, None, False, True)
 
     def _tick_run(
@@ -159,7 +157,7 @@ class Dryer:
     ) -> Demand:
         program, time_s = run.program, run.time_at(self.clock.total_ms)
         try:
-            demand = program.tick(time_s, sample, temperature_c, self._learn, readings)
+            demand = program.tick(time_s, sample, temperature_c, self.learn, readings)
             run.sample_diagnostics(time_s)
         except ProgramFault as fault:
             self.supervisor.trip(fault.problem)
@@ -206,7 +204,7 @@ class Dryer:
             self.run.log(kind, text)
 
     def begin(self, run: Run, model: ThermalModel | None) -> None:
-        self.run, self._learn, self.restart = run, True, None
+        self.run, self.learn, self.restart = run, True, None
         self.run_probes = self.probes.all if self.probes else ()
         self.supervisor.use_model(model)
         self.supervisor.begin_run()

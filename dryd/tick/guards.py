@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from dryd.api import (
+    AirflowAware,
     Batch,
     Controller,
     Estimate,
@@ -13,6 +14,7 @@ from dryd.api import (
     Outlook,
     Problem,
     Setpoints,
+    Situation,
 )
 from dryd.tick.program import ProgramFault
 
@@ -36,11 +38,16 @@ class GuardedController:
     def __init__(self, name: str, controller: Controller) -> None:
         self.name = name
         self._controller = controller
+        self._aware = controller if isinstance(controller, AirflowAware) else None
         self._stepped = False
 
-    def take_over(self, temperature_c: float, holding: float, unheated_periods: int) -> None:
+    def take_over(
+        self, temperature_c: float, holding: float, unheated_periods: int, situation: Situation
+    ) -> None:
         """Start afresh from this power, knowing of the lack of heat that is still on its way."""
         try:
+            if self._aware:
+                self._aware.foresee(situation)
             self._controller.start(temperature_c, holding)
             for _ in range(unheated_periods):
                 self._controller.step(temperature_c, (temperature_c,))
@@ -50,11 +57,18 @@ class GuardedController:
         self._stepped = False
 
     def control(
-        self, temperature_c: float, setpoints_c: Setpoints, applied: float, learn: bool
+        self,
+        temperature_c: float,
+        setpoints_c: Setpoints,
+        situation: Situation,
+        applied: float,
+        learn: bool,
     ) -> float:
         try:
             if self._stepped:
                 self._controller.applied(applied, learn=learn)
+            if self._aware:
+                self._aware.foresee(situation)
             heater = float(self._controller.step(temperature_c, setpoints_c))
             if not 0 <= heater <= 1:
                 raise ValueError(f"it asked for a heater output of {heater}, not 0 to 1")

@@ -15,20 +15,19 @@ from dryd.api import (
     Readings,
     Role,
     Sample,
-    ThermalModel,
+    Situation,
 )
 from dryd.api.instrument import reading_of
 from dryd.api.units import format_duration
 from dryd.recipe import Directive, Engine, Recipe
 from dryd.safety.supervisor import Demand
-from dryd.tick.guards import PLUGIN_ERRORS, GuardedController, GuardedEstimator, plugin_fault
+from dryd.tick.air_control import AirControl
+from dryd.tick.guards import PLUGIN_ERRORS, GuardedEstimator, plugin_fault
 from dryd.tick.program import Program, ProgramFault, ProgramStatus
 from dryd.tick.weighing_schedule import WeighingSchedule, WeighingStatus
 from dryd.weighing.ledger import batch_from
 from dryd.weighing.scale import Scale
 
-HOLDING_LAG_S = 120.0
-MOST_UNHEATED_S = 60.0
 SIMULATED_OPERATOR_S = 30.0
 ROOM_C = 25.0  # what steps take the air to be until it is measured, if there is no model
 
@@ -44,7 +43,7 @@ class RecipeStatus(ProgramStatus):
 
 
 class RecipeProgram(Program):
-    """A device that takes no power has neither a model nor a controller."""
+    """A device that takes no power has no `control`."""
 
     resumable = True
 
@@ -52,8 +51,7 @@ class RecipeProgram(Program):
         self,
         recipe: Recipe,
         device: Capabilities,
-        model: ThermalModel | None,
-        controller: GuardedController | None,
+        control: AirControl | None,
         estimator: GuardedEstimator,
         scale: Scale | None = None,
         air_speed_m_s: float | None = None,
@@ -66,18 +64,16 @@ class RecipeProgram(Program):
         self.estimator = estimator
         self.entries: list[Entry] = []
         self.advice: list[str] = []
-        self.controller = controller
+        self.controller = control.controller if control else None
+        self._control = control
         self._device = device
-        self._model = model
         self._scale = scale
         self._air_speed_m_s = air_speed_m_s
         self._confirms_itself = confirms_itself
         self._schedule = WeighingSchedule()
         self._time_s = 0.0
         self._skipped_s = 0.0  # run time in gaps, which the recipe does not count
-        self._gap_s: float | None = None  # set until the controller has taken over after one
-        self._temperature_c = model.ambient_c if model else ROOM_C
-        self._load_power = 0.0  # recent heater output beyond what the empty dryer would need
+        self._temperature_c = control.model.ambient_c if control else ROOM_C
         self._prompted_s: float | None = None
         self._door_until_s = 0.0
 
@@ -91,7 +87,8 @@ class RecipeProgram(Program):
     ) -> Demand:
         if time_s - self._time_s > self._device.gap_s:
             self._skipped_s += time_s - self._time_s - self._device.period_s
-            self._gap_s = time_s - self._time_s
+            if self._control:
+                self._control.gap_s = time_s - self._time_s
         self._time_s = time_s
         if temperature_c is not None:
             self._temperature_c = temperature_c
@@ -101,9 +98,19 @@ class RecipeProgram(Program):
         if self.loaded_s is not None:
             drying_s = time_s - self.loaded_s
             door_expected |= self._watch_product(drying_s, sample, temperature_c, readings)
+        answered = self.engine.place.prompt is not None or (self.loaded_s, time_s) == (None, 0)
         directive, setpoints_c = self.direct()
         heating = directive.setpoint_c is not None
-        heater = 0.0 if temperature_c is None else self._control(sample, setpoints_c, learn)
+        door_expected |= directive.prompt is not None
+        # Product goes in at a prompt, or is in from the start.
+        just_loaded = answered and directive.prompt is None and self.loaded_s is not None
+        heater = 0.0
+        if self._control and temperature_c is not None:
+            ahead, empty = self._control.driven(self.engine.airflows()), self.loaded_s is None
+            situation = Situation(sample.fan, sample.vent, ahead, door_expected, just_loaded, empty)
+            heater = self._control.heater(
+                temperature_c, setpoints_c, situation, sample, learn, self.tracking
+            )
         if directive.prompt is not None:
             self._await_operator()
         else:
@@ -114,7 +121,8 @@ class RecipeProgram(Program):
             directive.vent,
             directive.setpoint_c,
             heating,
-            door_expected or directive.prompt is not None,
+            door_expected,
+            just_loaded,
         )
 
     def direct(self) -> tuple[Directive, Any]:
@@ -136,23 +144,6 @@ class RecipeProgram(Program):
         return ProgramFault(
             plugin_fault("step", self.recipe.steps[self.engine.place.index].kind, error)
         )
-
-    def _control(self, sample: Sample, setpoints_c: Any, learn: bool) -> float:
-        if self.controller is None or self._model is None:
-            return 0.0
-        period_s = self._device.period_s
-        empty_dryer = self._model.holding_heater(self._temperature_c)
-        if self._gap_s is not None:
-            # The air may have cooled meanwhile, so only the load's share of the power carries over.
-            holding = min(max(empty_dryer + self._load_power, 0.0), 1.0)
-            off_s = self._gap_s - (self._device.heat_ends_after_s or 0.0)
-            unheated_s = min(off_s, self._model.dead_time_s, MOST_UNHEATED_S)
-            self.controller.take_over(self._temperature_c, holding, round(unheated_s / period_s))
-            self._gap_s = None
-        elif learn and self.tracking:
-            excess = sample.heater - empty_dryer
-            self._load_power += (excess - self._load_power) * period_s / HOLDING_LAG_S
-        return self.controller.control(self._temperature_c, setpoints_c, sample.heater, learn)
 
     def _watch_product(
         self, drying_s: float, sample: Sample, temperature_c: float | None, readings: Readings
@@ -272,7 +263,7 @@ class RecipeProgram(Program):
             "time_s": self._time_s,
             "skipped_s": self._skipped_s,
             "loaded_s": self.loaded_s,
-            "load_power": self._load_power,
+            "load_power": self._control.load_power if self._control else 0.0,
             "temperature_c": self._temperature_c,
             "estimator_off": self.estimator.problem and asdict(self.estimator.problem),
         }
@@ -282,5 +273,6 @@ class RecipeProgram(Program):
         self._schedule = WeighingSchedule(**state["schedule"])
         self.step, self._time_s = state["step"], state["time_s"]
         self._skipped_s, self.loaded_s = state["skipped_s"], state["loaded_s"]
-        self._load_power, self._temperature_c = state["load_power"], state["temperature_c"]
-        self._gap_s = 0.0
+        self._temperature_c = state["temperature_c"]
+        if self._control:
+            self._control.load_power, self._control.gap_s = state["load_power"], 0.0

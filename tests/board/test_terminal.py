@@ -13,7 +13,7 @@ from dryd.api import BadInput, Fitted, Hello, Inhibit
 from dryd.board.terminal import serve
 from dryd_plugins.devices.serial import SerialDevice, SerialOptions
 from dryd_plugins.devices.simulator import SimulatorDevice, SimulatorOptions
-from tests.devices.host import answer
+from testbed.board_host import answer
 
 
 @pytest.fixture

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from benchmarks.control.dryers import PAPER
 from dryd import paths
 from dryd.thermal.store import load_model
-from tests.thermal.logs import STEPS, log_of
+from tests.thermal.logs import PAPER, STEPS, log_of
 
 ROWS = list(zip(*log_of(PAPER, STEPS[:500]), strict=True))
 

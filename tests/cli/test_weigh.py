@@ -7,7 +7,7 @@ from dryd.api import Entry, Product, Record
 from dryd.cli import weigh_round
 from dryd.storage.archive import WholeRun, add_runs, find_run
 from dryd.storage.runs import Heading, Totals
-from tests.lab import eventually
+from testbed.lab import eventually
 
 RECIPE = """
 product: {moisture: 80 % wb}

@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import control
 import numpy as np
@@ -43,9 +44,10 @@ def test_the_rules_give_the_textbook_gains_on_the_papers_plant():
 
 
 def test_diagnostics_can_be_typed_back_as_options():
-    tuned = bare(CABINET)
-    typed = bare(CABINET, **tuned.diagnostics())
-    np.testing.assert_allclose(*(Loop(c, CABINET, 50).hold(53, 200) for c in (tuned, typed)))
+    linear = replace(CABINET, power_exponent=1)
+    tuned = bare(linear)
+    typed = bare(linear, **tuned.diagnostics())
+    np.testing.assert_allclose(*(Loop(c, linear, 50).hold(53, 200) for c in (tuned, typed)))
 
 
 @pytest.mark.parametrize(

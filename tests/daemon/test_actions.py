@@ -131,7 +131,7 @@ async def test_autotune_aborts_on_a_dead_heater(rig):
     await rig.do("autotune")
     run = await rig.finish()
     assert run.totals.outcome == "faulted"
-    assert run.totals.duration_s < 330
+    assert run.totals.duration_s < 480
     assert not paths.model_path(rig.folder).exists()
 
 

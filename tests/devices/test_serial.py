@@ -9,7 +9,7 @@ import pytest
 from dryd.api import Sample
 from dryd.board import Decoder, encode
 from dryd_plugins.devices.serial import SerialDevice, SerialOptions
-from tests.devices.host import answer
+from testbed.board_host import answer
 
 OPENER = """
 import asyncio, sys

@@ -12,9 +12,9 @@ from dryd.daemon.simulation import batch_options
 from dryd.recipe import find_recipe
 from dryd.registry import installed
 from dryd.registry.recipes import read_recipe
+from testbed.lab import DRYD
 from tests.docs.pages import commands
 from tests.docs.samples import MY_RECIPE
-from tests.lab import DRYD
 
 SHELLS = ("", "sh", "bash", "console")
 # Nothing in this one ends by itself, so that a command finds it however late it comes.

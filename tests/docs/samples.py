@@ -6,7 +6,7 @@ import shutil
 
 import xlsxwriter
 
-from benchmarks.support import samples
+from testbed import sample_files
 from testbed.onions import onions
 from tests.docs.pages import ROOT
 from tests.drying.trained import stored
@@ -43,7 +43,7 @@ def onion_study(path):
 
 
 def german_step_test(path):
-    log = samples.step_log(path.with_suffix(".tmp"), 900).read_text(encoding="utf-8")
+    log = sample_files.step_log(path.with_suffix(".tmp"), 900).read_text(encoding="utf-8")
     rows = [list(map(float, row)) for row in csv.reader(log.splitlines()[1:])]
     workbook(path, [("Zeit", "Heizung", "Luft"), *rows])
 
@@ -73,7 +73,7 @@ def paddy(path):
 
 FILES = {
     "my.yaml": lambda path: path.write_text(MY_RECIPE, encoding="utf-8"),
-    "step.csv": lambda path: samples.step_log(path, 900),
+    "step.csv": lambda path: sample_files.step_log(path, 900),
     "test.xlsx": german_step_test,
     "onion.xlsx": onion,
     "onions.xlsx": onion_study,

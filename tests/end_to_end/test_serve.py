@@ -13,7 +13,7 @@ import pytest
 from dryd import paths
 from dryd.cli.client import NoDaemon
 from dryd.storage.archive import all_runs, find_run
-from tests.lab import DRYD, NAME, eventually
+from testbed.lab import DRYD, NAME, eventually
 
 LONG_HOLD = "steps: [{hold: 60 °C, for: 100 h}]"
 HANGING_PLUGIN = """

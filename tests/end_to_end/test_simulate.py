@@ -6,7 +6,7 @@ import pytest
 
 from dryd.api.units import wet_basis
 from dryd.storage.archive import find_run
-from tests.lab import DRYD
+from testbed.lab import DRYD
 
 
 def simulate(recipe, *options, program=(DRYD,), **keywords):

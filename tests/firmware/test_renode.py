@@ -17,8 +17,8 @@ from dryd import paths
 from dryd.api import Command, Fitted, ResetCause, Sample, ThermalModel
 from dryd.board import Decoder, encode
 from dryd.thermal.store import save_model
+from testbed.lab import DRYD, NAME, eventually
 from tests.firmware.emulator import CHIP_ID, INSTALL, PREFIX, emulator
-from tests.lab import DRYD, NAME, eventually
 
 pytestmark = pytest.mark.timeout(900)
 

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from dryd.storage.archive import find_run
+from testbed.browser import PHONE, chromium
 from tests.instruments.gauge import ODD_NAME, ODD_UNIT, VALUES
-from tests.web.browser import PHONE, chromium
 
 RECIPE = "product: {moisture: 90 % wb}\nsteps: [{hold: 50 °C, for: 20 h}]"
 PATIENCE_MS = 90_000

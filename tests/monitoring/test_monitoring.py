@@ -12,7 +12,7 @@ import yaml
 
 from dryd.recipe import find_recipe
 from scripts.dashboards import FOLDER, dashboards
-from tests.lab import NAME, eventually
+from testbed.lab import NAME, eventually
 
 HINT = "apt install prometheus"
 

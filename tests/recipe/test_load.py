@@ -148,14 +148,15 @@ def test_every_spelling_means_the_same(celsius, hours, minutes, data):
 
 
 def test_advice_names_what_the_dryer_cannot_do():
-    model = ThermalModel(50, 300, 10)
+    model = ThermalModel(50, 300, 10, airflow_measured=True)
     assert advice(read(LVT), model) == []
+    assert advice(read("steps: [{preheat: 80, fan: 40 %}]"), model) == []
     recipe = read(
         "weighing: {samples: 5, every: 5 min}\n"
         "steps: [preheat: 80, {ramp: 30, over: 1 min, fan: 50 %}]"
     )
     remarks = " ".join(advice(recipe, model))
-    assert all(part in remarks for part in ("out of reach", "cannot cool", "fan is at 50%", "door"))
+    assert all(part in remarks for part in ("out of reach", "cannot cool", "door"))
 
 
 def test_check_uses_the_configured_dryer(cli, tmp_path):
@@ -164,6 +165,6 @@ def test_check_uses_the_configured_dryer(cli, tmp_path):
     assert cli("check", "cantaloupe-65").exit_code == 2
     assert "has not been tuned" in cli("check", "cantaloupe-50").stdout
     save_model(ThermalModel(140, 76, 25, fan=0.5), paths.model_path(paths.dryer_dir("lab")))
-    assert "tuned at 50%" in cli("check", "cantaloupe-50").stdout
+    assert "`dryd autotune` measures that" in cli("check", "cantaloupe-50").stdout
     (tmp_path / "long.yaml").write_text(nested(5, times=10))
     assert len(cli("check", tmp_path / "long.yaml").stdout.splitlines()) < 60

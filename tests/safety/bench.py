@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from benchmarks.fault_matrix.rig import PAPER_PLANT, Rig
 from dryd.api import Sample, ThermalModel
 from dryd.safety.supervisor import Demand, Supervisor
+from dryd_plugins.devices.simulator.options import PAPER_PLANT
+from testbed.bench import Bench, steps
 
 CABINET = ThermalModel(100, 240, 15, 30, 10, wall_coupling=0.4, power_exponent=1.1, ambient_c=20)
 SOUND = Sample(1, 0, (), fan=1.0, vent=1.0, contactor=True, contactor_closed=True, airflow=True)
@@ -14,9 +13,15 @@ HEAT = Demand(0.3, 1.0, 1.0, 60.0, heating=True)
 IDLE = Demand(0.0, 0.0, 1.0, None, heating=False)
 
 
-def holding(plant=PAPER_PLANT, setpoint_c=60.0, model=None, **options):
+def running(plant, *plan, model=None, controller="pid", supervised=True, head="", **options):
+    return Bench(plant, **options).start(
+        head + steps(*plan), model or plant, controller, supervised
+    )
+
+
+def holding(plant=PAPER_PLANT, setpoint_c=60.0, **options):
     """A simulated dryer, 15 minutes into a hold."""
-    return Rig(plant, model or plant, np.full(9000, setpoint_c), **options).run(900)
+    return running(plant, f"hold: {setpoint_c}, for: 9 h", **options).run(900)
 
 
 class ByHand:

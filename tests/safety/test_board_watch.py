@@ -1,8 +1,6 @@
-import pytest
-
-from benchmarks.fault_matrix.cases import silent_host
 from dryd.api import BoardFault
-from tests.safety.bench import ByHand, holding
+from testbed.fault_cases import Subject, silent_host
+from tests.safety.bench import PAPER_PLANT, ByHand, holding
 
 
 def test_a_board_fault_latches_and_has_a_few_samples_to_clear_after_a_reset():
@@ -26,26 +24,21 @@ def test_a_contactor_that_does_not_close():
     assert dryer.fault == "contactor_open"
 
 
-@pytest.mark.parametrize("broken", [True, False])
-def test_there_is_no_heat_with_the_fan_stopped_and_then_a_fault(broken):
-    rig = holding()
-    if broken:
-        rig.inject("fan-failure")
-    else:
-        rig.fan = 0.0
+def test_there_is_no_heat_with_the_fan_stopped_and_then_a_fault():
+    rig = holding().inject("fan-failure")
     assert rig.run(40).fault == "no_airflow"
     assert not any(rig.power[-35:])
 
 
 def test_weighing_pauses_are_healthy():
     rig = holding()
-    rig.weighing_pause = True
+    rig.program.wants_weighing_pause = True
     rig.run(1800)
     assert rig.power[-1800:].count(0) > 200
     assert (rig.fault, rig.alarms) == (None, {})
 
 
 def test_a_silent_host_leaves_the_heater_off_and_the_fan_running():
-    for row in silent_host(None, "pid"):
+    for row in silent_host(Subject("paper", PAPER_PLANT, PAPER_PLANT), "pid"):
         assert row["off_s"] <= 3.1
         assert row["fan"] == 1

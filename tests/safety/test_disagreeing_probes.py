@@ -1,10 +1,10 @@
 import numpy as np
 
-from tests.safety.bench import PAPER_PLANT, ByHand, Rig, holding
+from tests.safety.bench import PAPER_PLANT, ByHand, holding, running
 
 
 def test_a_control_probe_half_out_is_found_by_the_second():
-    warming = Rig(PAPER_PLANT, PAPER_PLANT, np.full(900, 60.0), probes=2)
+    warming = running(PAPER_PLANT, "hold: 60.0, for: 9 h", probes=2)
     for rig in (warming, holding(probes=2)):
         rig.inject("probe-half-out")
         assert rig.run(600).fault == "probes_disagree"

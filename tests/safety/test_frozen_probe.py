@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
-from tests.safety.bench import CABINET, PAPER_PLANT, Rig, holding
+from tests.safety.bench import CABINET, PAPER_PLANT, holding, running
 
 
 @pytest.mark.parametrize("controller", ["pid", "mpc"])
 @pytest.mark.parametrize("next_c", [45.0, 60.0, 75.0])
 def test_a_frozen_reading_is_found_under_at_or_over_the_setpoint(controller, next_c):
-    rig = Rig(PAPER_PLANT, PAPER_PLANT, [60.0] * 900 + [next_c] * 500, controller).run(850)
+    rig = running(
+        PAPER_PLANT, "hold: 60, for: 15 min", f"hold: {next_c}, for: 1 h", controller=controller
+    ).run(850)
     rig.inject("frozen-probe")
     assert rig.run(480).fault == "probe_frozen"
     assert max(rig.air_c[850:]) < max(next_c, 60) + 10

@@ -1,36 +1,30 @@
 import numpy as np
 import pytest
 
-from benchmarks.fault_matrix.rig import misjudged
-from dryd.safety.expectation import Expectation
-from dryd.safety.heat_balance import HeatBalance, Timing
+from dryd.safety.heat_balance import HeatBalance
 from dryd.thermal.plant import Plant
+from testbed.bench import misjudged
 from tests.safety.bench import CABINET, PAPER_PLANT
 
 HEATER = np.repeat([0.0, 0.6, 0.2, 0.45, 0.0, 0.3], 400)
 
 
-def balances(plant, model):
-    dryer, balance, timing = Plant(plant), HeatBalance(), Timing(model, model.fan)
-    for second, heater in enumerate(HEATER):
-        dryer.step(heater)
-        balance.observe(timing, second, dryer.reading_c, heater)
-        yield balance
-
-
 @pytest.mark.parametrize("model", [PAPER_PLANT, CABINET])
 @pytest.mark.parametrize("delay", [0.7, 1.0, 1.3])
-def test_the_heat_implied_is_the_heat_sent_whatever_the_delay(model, delay):
-    for balance in balances(misjudged(model, delay=delay), model):
-        assert balance.least_c - 2 < balance.stored_c + balance.rise_c < balance.most_c + 2
+def test_no_heat_is_missing_beyond_the_doubt_whatever_the_delay(model, delay):
+    dryer, balance = Plant(misjudged(model, delay=delay)), HeatBalance(model, 1.0)
+    for second, heater in enumerate(HEATER):
+        dryer.step(heater)
+        balance.observe(second, dryer.reading_c, model.power(heater), 1.0, 1.0)
+        assert -balance.more - 0.06 < balance.missing < balance.less + 0.06
 
 
-@pytest.mark.parametrize("gain", [0.7, 1.3])
-def test_a_wrong_gain_is_learned(gain):
-    expected = Expectation()
-    expected.set_air(CABINET, 1.0, 1.0)
-    doubt_c = expected.doubt_c(30, 30)
-    for balance in balances(misjudged(CABINET, gain=gain), CABINET):
-        expected.learn(balance)
-    assert expected.heat_c(0, 30) == pytest.approx(30 / gain, rel=0.08)
-    assert expected.doubt_c(30, 30) < doubt_c / 2
+@pytest.mark.parametrize("period_s", [0.5, 1.0, 10.0])
+def test_a_load_is_found_and_the_blind_dryer_knows_nothing_of_it(period_s):
+    dryer, balance = Plant(CABINET, period_s), HeatBalance(CABINET, period_s)
+    dryer.load = 0.2
+    for time_s in np.arange(0, 5000, period_s):
+        dryer.heat(0.5)
+        balance.observe(time_s, dryer.reading_c, 0.5, 1.0, 1.0)
+    assert balance.missing == pytest.approx(0.2, abs=0.002)
+    assert balance.blind.air_c - dryer.air_c == pytest.approx(20, abs=1)

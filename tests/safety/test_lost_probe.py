@@ -1,19 +1,18 @@
-import numpy as np
 import pytest
 
 from dryd.api import BadInput
-from tests.safety.bench import IDLE, PAPER_PLANT, ByHand, Rig, holding
+from tests.safety.bench import IDLE, PAPER_PLANT, ByHand, holding, running
 
 
 def test_a_few_bad_reads_are_bridged_by_the_model_even_while_warming_fast():
-    rig = Rig(PAPER_PLANT, PAPER_PLANT, np.full(100, 70.0)).run(60)
-    seen, observe = [], rig.supervisor.observe
-    rig.supervisor.observe = lambda *sample: seen.append(observe(*sample)) or seen[-1]
+    rig = running(PAPER_PLANT, "hold: 70.0, for: 9 h").run(60)
+    seen, observe = [], rig.dryer.supervisor.observe
+    rig.dryer.supervisor.observe = lambda *sample: seen.append(observe(*sample)) or seen[-1]
     rig.inject("lost-probe", 4)
     rig.run(4)
     assert rig.air_c[-1] - rig.air_c[-5] > 1
     assert seen == pytest.approx(rig.air_c[-4:], abs=0.5)
-    assert rig.verdict.heater > 0
+    assert rig.dryer.command.heater > 0
     assert rig.run(30).fault is None
 
 
@@ -52,7 +51,7 @@ def test_a_lost_second_probe_is_an_alarm_and_the_run_goes_on():
     rig = holding(probes=2)
     rig.inject("lost-probe=2")
     assert set(rig.run(60).alarms) == {"spare_probe_lost"}
-    assert rig.verdict.heater > 0
+    assert rig.dryer.command.heater > 0
 
 
 def test_a_true_85_degrees_is_an_ordinary_reading():

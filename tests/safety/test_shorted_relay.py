@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dryd.thermal.plant import Plant
-from tests.safety.bench import CABINET, HEAT, IDLE, PAPER_PLANT, ByHand, Rig, holding
+from tests.safety.bench import CABINET, HEAT, IDLE, PAPER_PLANT, ByHand, holding, running
 
 
 @pytest.mark.parametrize("plant", [PAPER_PLANT, CABINET])
@@ -14,12 +14,15 @@ def test_a_short_opens_the_contactor(plant):
 
 
 @pytest.mark.parametrize("demand", [IDLE, IDLE._replace(fan=1.0)])
-def test_heat_while_idle_or_resting_is_a_short(demand):
+@pytest.mark.parametrize("closed", [True, False])
+def test_heat_while_idle_or_resting_is_a_short_only_if_the_heater_has_mains(demand, closed):
     dryer, plant = ByHand(CABINET), Plant(CABINET)
     while not dryer.fault and plant.reading_c < 50:
         plant.step(1.0)
-        dryer.tick(plant.reading_c, demand=demand, fan=demand.fan, contactor=False)
-    assert dryer.fault == "shorted_relay"
+        dryer.tick(
+            plant.reading_c, demand=demand, fan=demand.fan, contactor=False, contactor_closed=closed
+        )
+    assert dryer.fault == ("shorted_relay" if closed else None)
 
 
 def test_an_idle_probe_warmed_in_the_hand_is_no_short():
@@ -30,7 +33,7 @@ def test_an_idle_probe_warmed_in_the_hand_is_no_short():
 
 
 def test_a_step_down_and_a_swell_as_the_load_goes_are_no_short():
-    rig = Rig(PAPER_PLANT, PAPER_PLANT, [75.0] * 900 + [40.0] * 1500)
+    rig = running(PAPER_PLANT, "hold: 75, for: 15 min", "hold: 40, for: 1 h")
     rig.inject("wet-load=8C", 1500)
     rig.inject("mains-sag=10%", 1500)
     rig.inject("mains-swell=10%", after_s=1500)

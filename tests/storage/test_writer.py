@@ -10,7 +10,7 @@ from dryd.storage.archive import runs_in
 from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Totals, new_heading
 from dryd.storage.writer import LogWriter, Pending
-from tests.lab import eventually
+from testbed.lab import eventually
 
 
 def pending(times_s):

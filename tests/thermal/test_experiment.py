@@ -1,81 +1,101 @@
-import itertools
-
 import numpy as np
 import pytest
 
-from dryd import identify
 from dryd.api import Failed, ThermalModel
-from dryd.thermal.experiment import Experiment
-from dryd.thermal.plant import Plant
+from dryd.thermal.tuning.experiment import Experiment, Setting
+from dryd.thermal.tuning.fit import fit_experiment
+from dryd_plugins.devices.simulator.options import PAPER_PLANT
+from testbed import physical_dryers
+from testbed.bench import Bench, steps
+from testbed.fault_cases import Subject, blind_tuning
+from tests.thermal.tuned import cold, experiment_on, tuned
 
-PAPER = ThermalModel(140, 76.4, 25)
-DRYERS = {
-    "paper": PAPER,
+PLAIN = {
+    "paper": PAPER_PLANT,
     "cabinet": ThermalModel(90, 280, 20, 12, 35, wall_coupling=0.5, power_exponent=1.2),
     "weak": ThermalModel(45, 300, 10, 20, 10),
     "fierce": ThermalModel(450, 50, 20, 10, 5),
     "massive": ThermalModel(400, 700, 30, 50, 15, wall_coupling=0.3),
     "phase-angle": ThermalModel(160, 100, 20, 10, 8, power_exponent=1.8),
+    "half an hour": ThermalModel(70, 1800, 30, 60, 20),
 }
 
 
-def run(model, ceiling_c=70, first_s=0):
-    """The log, as rows of time, heater, reading and air; and the phases."""
-    experiment, plant, rng = Experiment(ceiling_c), Plant(model), np.random.default_rng(0)
-    rows, phases = [], {}
-    for time_s in itertools.count(first_s):
-        reading_c = round(16 * (plant.reading_c + rng.normal(0, 0.03))) / 16
-        heater = experiment.tick(time_s, reading_c)
-        phases[experiment.phase] = None
-        if heater is None:
-            return np.array(rows), list(phases)
-        rows.append((time_s, heater, reading_c, plant.air_c))
-        plant.step(heater)
-    raise AssertionError
+def feed(reading_c, commands):
+    experiment, setting = Experiment(70), Setting(0, 1, 1)
+    for time_s in range(1500):
+        setting = experiment.tick(time_s, reading_c(time_s), setting)
+        commands.append(setting.heater)
 
 
-def feed(reading_c, commands=None):
-    experiment, commands = Experiment(70), [] if commands is None else commands
-    commands.extend(experiment.tick(time_s, reading_c(time_s)) for time_s in range(600))
-
-
-@pytest.mark.parametrize("ceiling_c", [50, 70, 90])
-@pytest.mark.parametrize("name", DRYERS)
+@pytest.mark.parametrize("ceiling_c", [50, 80])
+@pytest.mark.parametrize("name", PLAIN)
 def test_it_excites_any_dryer_and_stays_under_the_ceiling(name, ceiling_c):
-    _, heater, _, air_c = run(DRYERS[name], ceiling_c)[0].T
-    assert len(heater) <= Experiment.LONGEST_S <= 1800
-    assert heater[heater > 0][0] <= 0.05
-    assert 0 <= heater.min() <= heater.max() <= 1
-    assert 40 < air_c.max() < ceiling_c
+    rig = Bench(PLAIN[name]).autotune(ceiling_c)
+    assert rig.fault is None, rig.dryer.supervisor.fault
+    assert next(filter(None, rig.power)) <= 0.05
+    assert 35 < max(rig.air_c) < ceiling_c
 
 
-@pytest.mark.parametrize("name", ["paper", "cabinet"])
-def test_its_log_identifies_the_dryer(name):
-    truth = DRYERS[name]
-    model = identify(*run(truth)[0].T[:3])
-
-    def response_s(m):
-        return m.dead_time_s + m.element_lag_s + m.probe_lag_s
-
-    assert model.gain_c / model.air_lag_s == pytest.approx(truth.gain_c / truth.air_lag_s, rel=0.05)
-    assert response_s(model) == pytest.approx(response_s(truth), rel=0.05)
-    assert model.power_exponent == pytest.approx(truth.power_exponent, abs=0.03)
+@pytest.mark.parametrize("kind", physical_dryers.KINDS)
+def test_it_sizes_itself_to_the_dryer(kind):
+    experiment, hottest_c = experiment_on(cold(kind))
+    assert 50 < hottest_c < 80
+    assert experiment.rows[-1].time_s < (3 if kind in ("room", "one-hour") else 1) * 3600
+    assert len({row.applied[1:] for row in experiment.rows[1:]}) == 6
 
 
-def test_time_may_start_anywhere_and_the_operator_hears_each_phase():
-    rows, phases = run(PAPER, first_s=5000)
-    np.testing.assert_array_equal(rows[:, 1], run(PAPER)[0][:, 1])
-    assert [phase.split(",")[0] for phase in phases[2:]] == [
-        *(f"step {n} of 5" for n in range(1, 6)),
-        "finished",
-    ]
+def test_it_finds_the_papers_plant_and_what_its_fan_does():
+    experiment = Bench(PAPER_PLANT).autotune().program.experiment
+    model = fit_experiment(experiment.rows, experiment.check_from_s, 1, 1)
+    for air in ((1, 1), (0.5, 0.7)):
+        found, truth = model.at(*air), PAPER_PLANT.at(*air)
+        assert found.holding_heater(60) == pytest.approx(truth.holding_heater(60), rel=0.05)
+        assert found.dead_time_s == pytest.approx(truth.dead_time_s, rel=0.1)
 
 
-def test_a_probe_that_feels_nothing_aborts_it_at_modest_power():
+@pytest.mark.parametrize("kind", ["ten-seconds", "one-hour"])
+def test_the_quickest_and_the_slowest_dryer_then_hold(kind):
+    subject = tuned(kind)
+    rig = subject.bench().start(steps("hold: 50, for: 2 h, fan: 50%"), subject.model, "mpc")
+    assert abs(rig.run(5400).errors_c(3600)).max() < 0.5
+    assert (rig.fault, rig.alarms) == (None, {})
+
+
+def test_it_tells_the_probes_lag_from_the_elements():
+    model, design = tuned("radiant").model, cold("radiant").design
+    assert model.probe_lag_s == pytest.approx(design.probe_lag_s, rel=0.35)
+
+
+@pytest.mark.parametrize("name", ["paper", "massive"])
+def test_a_probe_that_falls_out_or_freezes_is_a_fault_before_the_air_is_much_too_hot(name):
+    for row in blind_tuning(Subject(name, PLAIN[name], PLAIN[name]), (0, 360, 1500)):
+        assert row["found_s"] < 600, row
+        assert row["over_c"] < 10, row
+
+
+def test_a_dryer_that_changed_during_the_experiment_gives_no_model():
+    def open_door(dryer):
+        dryer.door_open = dryer.seconds > 1500 and dryer.seconds % 90 < 30
+
+    experiment, _ = experiment_on(cold("bed"), meddle=open_door)
+    with pytest.raises(Failed, match=r"could not (predict|follow) minutes.*door"):
+        fit_experiment(experiment.rows, experiment.check_from_s, 1, 1)
+
+
+def test_a_fan_that_is_too_slow_for_the_airflow_switch_is_turned_up():
+    dryer, experiment, setting = cold("bed"), Experiment(80), Setting(0, 1, 1)
+    while setting := experiment.tick(dryer.seconds, dryer.read()[0], setting, setting.fan < 0.5):
+        dryer.step(*setting)
+    assert sum(row.applied.fan < 0.5 for row in experiment.rows) < 12
+
+
+@pytest.mark.parametrize("swing_c", [0, 0.7])
+def test_a_probe_that_feels_only_the_room_aborts_it_at_modest_power(swing_c):
     commands = []
-    with pytest.raises(Failed, match=r"did not rise 2 °C in 3 minutes.*probe"):
-        feed(lambda time_s: 25, commands)
-    assert np.count_nonzero(commands) == 180
+    with pytest.raises(Failed, match=r"rose by only.*probe"):
+        feed(lambda time_s: 25 + swing_c * np.sin(time_s / 240), commands)
+    assert 0 < np.mean(commands) < 0.2
     assert max(commands) <= 0.4
 
 
@@ -83,7 +103,7 @@ def test_a_stuck_relay_gets_no_command_and_then_aborts_it():
     commands = []
     with pytest.raises(Failed, match="reached the ceiling of 70 °C"):
         feed(lambda time_s: 25 + max(time_s - 80, 0) / 2, commands)
-    assert not any(commands[-20:])
+    assert max(commands[-20:]) < 0.05
 
 
 @pytest.mark.parametrize(
@@ -99,18 +119,3 @@ def test_it_never_heats_a_dryer_that_is_warm_or_not_at_rest(reading_c, message):
     with pytest.raises(Failed, match=message):
         feed(reading_c, commands)
     assert not any(commands)
-
-
-@pytest.mark.parametrize("lost_s", [360, 600, 1200])
-@pytest.mark.parametrize("frozen", [False, True])
-@pytest.mark.parametrize("name", ["paper", "cabinet", "massive"])
-def test_a_probe_lost_after_the_first_rise_aborts_it_under_the_ceiling(name, frozen, lost_s):
-    experiment, plant, reading_c = Experiment(70), Plant(DRYERS[name]), 25.0
-    with pytest.raises(Failed, match="no longer answers the heater"):
-        for time_s in range(1800):
-            if time_s < lost_s:
-                reading_c = plant.reading_c
-            elif not frozen:
-                reading_c += (25 - reading_c) / 15
-            plant.step(experiment.tick(time_s, reading_c))
-            assert plant.air_c < 80

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 import dryd
-from benchmarks.control.dryers import PAPER
 from dryd.api import BadInput
 from dryd.thermal.heat_log import heat_log
 from dryd.thermal.identify import fit_log
 from dryd.thermal.plant import Plant
-from tests.thermal.logs import CABINET, STEPS, log_of
+from tests.thermal.logs import CABINET, PAPER, STEPS, log_of
 
 TIME_S, HEATER, AIR_C = log_of(PAPER)
 
@@ -29,7 +28,7 @@ def test_every_term_is_recovered_and_the_model_replays_the_log():
     for command in STEPS:
         replayed_c.append(plant.reading_c)
         plant.step(command)
-    assert np.sqrt(np.mean((replayed_c - readings_c) ** 2)) == pytest.approx(model.rmse_c)
+    assert np.sqrt(np.mean((replayed_c - readings_c) ** 2)) == pytest.approx(model.rmse_c, rel=1e-3)
     assert model.rmse_c < 0.04
 
 

@@ -34,12 +34,13 @@ def test_responses_agree_with_python_control(name, period_s):
         ours.append((plant.air_c, plant.reading_c))
         plant.step(command)
 
+    within_c = min(0.02 * period_s**2 + 0.002, 0.5)  # heat is taken as even over a period
     every = round(period_s / fine_s)
     delay = np.zeros(round(model.dead_time_s / fine_s))
     power = np.concatenate([delay, heater.repeat(every) ** model.power_exponent])
     for own_c, system in zip(np.transpose(ours), transfer_functions(model), strict=True):
         rise_c = control.forced_response(control.c2d(control.ss(system), fine_s), U=power).outputs
-        assert own_c == pytest.approx(model.ambient_c + rise_c[::every][:200], abs=1e-3)
+        assert own_c == pytest.approx(model.ambient_c + rise_c[::every][:200], abs=within_c)
 
 
 def test_a_settled_plant_stays_put_under_its_holding_heater():

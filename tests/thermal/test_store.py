@@ -8,7 +8,22 @@ import pytest
 from dryd.api import BadInput, ThermalModel
 from dryd.thermal.store import MAX_BYTES, load_model, save_model
 
-MODEL = ThermalModel(120, 150, 12.5, 20, 8, 0.4, 900, 1.2, 21, 0.03, 0.8, 0.5, {"net": [0.1, 2]})
+MODEL = ThermalModel(
+    120,
+    150,
+    12.5,
+    20,
+    8,
+    0.4,
+    900,
+    1.2,
+    21,
+    0.03,
+    0.8,
+    0.5,
+    {"net": [0.1, 2]},
+    power_curve=(0.0, 0.3, 1.0),
+)
 
 
 @pytest.fixture
@@ -25,7 +40,11 @@ def test_a_model_comes_back_equal_and_the_group_can_read_it(path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer dryd"),
+        ({"version": 3}, "newer dryd"),
+        ({"version": 1}, "'airflow_measured' is not one"),
+        ({"power_curve": [0, 0.6, 0.5, 1]}, "power_curve does not rise"),
+        ({"power_curve": "01"}, "power_curve does not rise"),
+        ({"wall_leak": 50, "wall_coupling": 2}, "more than all"),
         ({"version": None}, "no version"),
         ({"gain_c": -1}, "gain_c is -1"),
         ({"gain_c": float("nan")}, "gain_c is nan"),

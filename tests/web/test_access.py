@@ -8,8 +8,9 @@ from dryd.config import WebConfig
 from dryd.formats.yaml import parse
 from dryd.web.access import MAX_BODY_BYTES
 from dryd.web.sign_in import FILE_NAME, Token
+from testbed.page_client import next_update
 from tests.daemon.rig import HOLD
-from tests.web.site import next_update, served
+from tests.web.site import served
 
 READS = ("events", "recipes", "runs", "runs/x", "runs/x/masses")
 ACTIONS = ("start", "preview", "weigh", "pause", "resume", "skip", "confirm", "stop", "reset")

@@ -2,7 +2,8 @@ import asyncio
 import socket
 
 from dryd.web import child, feed
-from tests.web.site import next_update, served
+from testbed.page_client import next_update
+from tests.web.site import served
 
 
 async def test_an_update_holds_the_plan_ahead(rig):

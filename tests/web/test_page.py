@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dryd.storage.archive import find_run
-from tests.web.browser import DESKTOP, PHONE, chromium
+from testbed.browser import DESKTOP, PHONE, chromium
 
 PATIENCE_MS = 90_000
 MARKUP = "<img src=x onerror=alert(1)><b>%{y}"

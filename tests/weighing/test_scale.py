@@ -6,7 +6,7 @@ import pytest
 from dryd.api import Sample, ScaleCalibration
 from dryd.weighing.scale import SETTLE_S, Scale, net_mass_g
 from dryd_plugins.devices.simulator.sensors import SCALE
-from tests.devices.host import Host
+from testbed.board_host import Host
 
 CALIBRATION = ScaleCalibration(zero_counts=1000, counts_per_g=10, push_g=8)
 

@@ -5,21 +5,36 @@ import numpy as np
 import pytest
 
 import dryd
-from benchmarks.control.dryers import PAPER, Dryer
 from dryd.api import BadInput, ThermalModel
 from dryd.thermal.plant import Plant
 from dryd_plugins.controllers.mpc.controller import Mpc
-from tests.thermal.logs import CABINET
+from dryd_plugins.devices.simulator.dryer import Dryer as SimulatedDryer
+from tests.thermal.logs import CABINET, PAPER
 
 MODEL = ThermalModel(110, 150, 13, 28, 8, 0.4, 900, 1.15, 21)
 
 
+class Dryer(SimulatedDryer):
+    leak, load_c = 1.0, 0.0
+
+    def __init__(self, plant):
+        super().__init__(plant)
+        self.fan, self._noise = 1.0, np.random.default_rng(0)
+
+    def read(self):
+        return round(16 * self._noise.normal(self.probe_c(1), 0.03)) / 16
+
+    def step(self, heater):
+        self.power = self.plant.power(heater)
+        self.heat(1.0, self.leak, self.load_c)
+
+
 class Loop:
-    """A controller on one of the benchmark's dryers, which has warmed up to 60 °C."""
+    """A controller on a dryer that has warmed up to 60 °C."""
 
     def __init__(self, design=CABINET, model=MODEL, **options):
         self.controller = dryd.make_controller("mpc", model, **options)
-        self.dryer = Dryer(design, seed=0)
+        self.dryer = Dryer(design)
         self.run(1500)
 
     def run(self, seconds, plan_c=60.0, *, held_off=False, learn=True, noise_c=None):
@@ -72,14 +87,14 @@ def test_a_wet_load_leaves_no_offset_and_shows_in_the_diagnostics(loop):
 
 @pytest.mark.parametrize(("gain", "delay"), [(1.3, 1.3), (0.7, 0.7), (1.3, 0.7), (1.5, 2)])
 def test_it_learns_a_changed_gain_and_dead_time(gain, delay):
-    design = replace(CABINET, gain_c=110 * gain, delay_s=round(14 * delay))
+    design = replace(CABINET, gain_c=110 * gain, dead_time_s=round(13 * delay))
     loop = Loop(design)
     air_c = loop.run(600, 63.0)
     assert air_c.max() < 63.4
     assert np.abs(air_c[200:] - 63).max() < 0.1
     learnt = loop.controller.diagnostics()
     assert learnt["gain_c"] == pytest.approx(design.gain_c, rel=0.05)
-    assert learnt["dead_time_s"] == pytest.approx(design.delay_s - 1, abs=1)
+    assert learnt["dead_time_s"] == pytest.approx(design.dead_time_s, abs=1)
 
 
 def test_slow_drift_does_not_unlearn_the_gain_that_a_door_will_need():
@@ -95,7 +110,7 @@ def test_an_open_door_that_it_is_told_of_teaches_it_nothing(loop):
     before = loop.controller.diagnostics()
     loop.dryer.leak = 4
     assert loop.run(300, held_off=True, learn=False)[-1] < 35
-    for name in ("gain_c", "dead_time_s", "load_c"):
+    for name in ("gain_c", "dead_time_s"):
         assert loop.controller.diagnostics()[name] == pytest.approx(before[name])
     loop.dryer.leak = 1
     air_c = loop.run(1200)

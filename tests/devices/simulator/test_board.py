@@ -4,7 +4,7 @@ import pytest
 
 from dryd.api import BoardFault, Fitted, Inhibit, ProbeStatus, ResetCause
 from dryd.board import Decoder, encode
-from tests.devices.host import Host, answer
+from testbed.board_host import Host, answer
 
 
 def test_the_hello_says_what_is_fitted():

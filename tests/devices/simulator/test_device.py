@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from dryd.api import Hello, Inhibit
 from dryd.registry import installed
 from dryd_plugins.devices.simulator import SimulatorOptions
-from tests.devices.host import answer
+from testbed.board_host import answer
 
 
 async def opened(**options):

@@ -1,31 +1,24 @@
 from dataclasses import replace
+from math import exp
 
 import pytest
 
-from dryd.api import ThermalModel
-from dryd.thermal.plant import Plant
 from dryd_plugins.devices.simulator import SimulatorOptions, preset
 from dryd_plugins.devices.simulator.dryer import Dryer
 from dryd_plugins.devices.simulator.interlocks import Outputs
-from tests.devices.host import Host
-
-CABINET = ThermalModel(110, 200, 12.4, 20, 9, 0.4, 900, 1.2, ambient_c=18)
+from testbed.board_host import Host
 
 
 def test_the_preset_is_the_true_plant():
     assert replace(preset().model, tunings={}, rmse_c=0) == SimulatorOptions().plant
 
 
-@pytest.mark.parametrize(("model", "within_c"), [(SimulatorOptions().plant, 1e-3), (CABINET, 0.02)])
-def test_it_follows_the_exact_solution_of_its_model(model, within_c):
-    dryer, exact = Dryer(model), Plant(model)
+def test_at_full_fan_it_is_the_papers_transfer_function():
+    dryer = Dryer(SimulatorOptions().plant)
     dryer.fan = 1.0
-    for second in range(3000):
-        heater = 0.6 if second % 700 < 400 else 0.1
-        dryer.step(Outputs(heater, 1.0, 1.0, True), {})
-        exact.step(heater)
-        assert dryer.air_c == pytest.approx(exact.air_c, abs=within_c)
-        assert dryer.probe_c == pytest.approx(exact.reading_c, abs=within_c)
+    for second in range(1, 600):
+        dryer.step(Outputs(0.3, 1.0, 1.0, True), {})
+        assert dryer.air_c == pytest.approx(25 + 42 * (1 - exp(-max(second - 25, 0) / 76.4)))
 
 
 @pytest.mark.parametrize(
@@ -38,13 +31,13 @@ def test_it_follows_the_exact_solution_of_its_model(model, within_c):
         (["wet-load=5@1min"], {}, 30),
         (["mains-sag@1min"], {}, 35 * 0.81),
         (["mains-swell=5%@1min"], {}, 35 * 1.05**2),
-        ([], {"fan": 0.5}, 35 / 0.85),
-        ([], {"vent": 0.0}, 35 / 0.85),
+        ([], {"fan": 0.5}, 35 / 0.6),
+        ([], {"vent": 0.0}, 35 / 0.52),
     ],
 )
 def test_steady_rise_at_a_quarter_power(inject, outputs, rise_c):
     host = Host(*inject)
-    host.run(1200, **outputs)
+    host.run(1800, **outputs)
     assert host.dryer.air_c - 25 == pytest.approx(rise_c, abs=0.01)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from dryd.api import ProbeStatus
 from dryd_plugins.devices.simulator import preset
-from tests.devices.host import Host
+from testbed.board_host import Host
 
 
 def readings_c(samples, probe=0):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dryd_plugins.devices.simulator.slices import Slices, saturation_g_m3
-from tests.devices.host import Host, lvt_c
+from testbed.board_host import Host, lvt_c
 
 
 def test_saturation_agrees_with_steam_tables():

@@ -20,4 +20,4 @@ def build(options: MpcOptions, setup: ControllerSetup) -> Controller:
 @hookimpl
 def dryd_controllers() -> list[ControllerPlugin[MpcOptions]]:
     summary = "Predictive control that sees the recipe ahead and adapts to the dryer"
-    return [ControllerPlugin("mpc", summary, MpcOptions, build)]
+    return [ControllerPlugin("mpc", summary, MpcOptions, build, soft_start=False)]

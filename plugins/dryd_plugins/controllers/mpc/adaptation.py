@@ -12,10 +12,9 @@ import numpy as np
 
 from dryd.api import ThermalModel
 from dryd_plugins.controllers.mpc.qp import Vector
+from dryd_plugins.controllers.mpc.temper import temper_for
 
-FIRST_GAIN = 1.1  # over the model's: too high a guess heats late, and too low a guess overshoots
 GAIN_RANGE = (0.4, 2.5)
-GAIN_SPREAD = 0.15
 # Shares of the whole response time, since a change in a short lag looks like one of dead time.
 DELAY_RANGE = (0.5, 1.2)
 DELAY_SPREAD = 0.15
@@ -27,22 +26,20 @@ MEMORY_S = 100.0  # but no faster than this
 class Adaptation:
     def __init__(self, model: ThermalModel, period_s: float) -> None:
         response = 1 + (model.dead_time_s + model.element_lag_s + model.probe_lag_s) / period_s
-        whole, self.fraction = divmod(model.dead_time_s / period_s, 1)
         stride = max(1, round(response / 40))
         below, above = (ceil(share * response / stride) for share in DELAY_RANGE)
-        self.choice = min(below, int(whole) // stride)
-        # Each candidate is this many periods, plus `fraction`.
-        self.candidates = range(
-            int(whole) - self.choice * stride, int(whole) + above * stride + 1, stride
-        )
-        self.delays = [round(periods + self.fraction) for periods in self.candidates]
-        self.gain, self.delay = FIRST_GAIN, self.delays[self.choice]
-        self._doubt = ((np.array(self.candidates) - whole) / (DELAY_SPREAD * response)) ** 2
+        self.choice = min(below, int(model.dead_time_s / period_s) // stride)
+        # Each candidate's dead time is this many periods over the model's.
+        self.offsets = range(-self.choice * stride, above * stride + 1, stride)
+        temper = temper_for(model)
+        self._first, self._spread = temper.first_gain, temper.gain_spread
+        self.gain, self.late = self._first, 0
+        self._doubt = (np.array(self.offsets) / (DELAY_SPREAD * response)) ** 2
         self._least_kept = exp(-period_s / MEMORY_S)
         self._slow_rate = 1 - exp(-period_s / (SLOW_S + 2 * period_s))
-        self._slow_c = np.zeros(1 + len(self.candidates))
-        self._squares = np.zeros(len(self.candidates))
-        self._products = np.zeros(len(self.candidates))
+        self._slow_c = np.zeros(1 + len(self.offsets))
+        self._squares = np.zeros(len(self.offsets))
+        self._products = np.zeros(len(self.offsets))
 
     def forget(self) -> None:
         """Keep what has been learnt, and drop the recent past."""
@@ -55,7 +52,7 @@ class Adaptation:
         self._slow_c += self._slow_rate * quick_c
         if quick_c.item(1 + self.choice) ** 2 < variance / 4:  # next to nothing to learn
             return
-        seen_c, expected_c = quick_c.item(0), quick_c[1:]
+        seen_c, expected_c = quick_c.item(0), -quick_c[1:]
         weighted = expected_c / (variance + doubt)
         self._squares += weighted * expected_c
         self._products += weighted * seen_c
@@ -65,8 +62,8 @@ class Adaptation:
             kept = max(1 / evidence, self._least_kept)
             self._squares *= kept
             self._products *= kept
-        squares = self._squares + GAIN_SPREAD**-2
-        products = self._products + GAIN_SPREAD**-2 * FIRST_GAIN
+        squares = self._squares + self._spread**-2
+        products = self._products + self._spread**-2 * self._first
         gains = np.minimum(np.maximum(products / squares, GAIN_RANGE[0]), GAIN_RANGE[1])
         self.choice = int((gains * (gains * squares - 2 * products) + self._doubt).argmin())
-        self.gain, self.delay = gains.item(self.choice), self.delays[self.choice]
+        self.gain, self.late = gains.item(self.choice), self.offsets[self.choice]

@@ -1,91 +1,129 @@
-"""Chooses the power ahead that best follows the setpoints ahead.
+"""Chooses the power ahead that best follows the setpoints ahead, through the airflows ahead.
 
-The plan begins one dead time from now, the first moment that a command can still change. It is
-the power, straight between knots that grow sparser with distance, which minimises the sum of
+The plan is the power, straight between knots that grow sparser with distance, which minimises the
+sum of
 
-    (air - setpoint)²  +  (smooth_s · d air/dt)²  +  (MOVE_S² · gain / air lag · d power/dt)²
+    (air - setpoint)²  +  (smooth_s · d air/dt)²  +  (move_s² · slope · d power/dt)²
 
-within the heater's range. The second term damps the approach to a step, and the third keeps noise
-out of the heater. Both are scaled by the model, so one tuning suits light and heavy dryers.
+within the heater's range, where `slope` is how fast full power first warms the air. The second term
+damps the approach to a step, and the third keeps noise out of the heater. Both are scaled by the
+model, so one tuning suits light and heavy dryers.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
 
-from dryd.api import Setpoints, ThermalModel
-from dryd.thermal.discrete import AIR, discretise
+from dryd.api import Airflow, Setpoints, ThermalModel
+from dryd.thermal.horizon import Headroom, Horizon, load_per_degree
 from dryd_plugins.controllers.mpc.qp import Vector, nearest_in_box
+from dryd_plugins.controllers.mpc.temper import temper_for
 
 KNOTS = 16
-MAX_POINTS = 200  # at which the air is compared with the setpoint
-MOVE_S = 1.6
-SMOOTH_S = 1.5
-SMOOTH_SHARE = 0.1  # of the short lags, which a log tells least well
-
-# What the plan depends on, in order: five states, the last power, a constant, the setpoints.
-LAST_POWER, SETPOINTS = 5, 7
+SLOPE_S = 20.0
+NOTICE_S = 4.0  # for the observer to see that a door has shut
+MOST_KEPT = 40  # problems
 
 
-def _horizon_s(model: ThermalModel) -> float:
-    """Long enough to see the air through a large step, even on the way down."""
-    return min(
-        30 + 0.6 * model.air_lag_s / (1 + model.wall_coupling) + 2 * model.element_lag_s, 400
-    )
+class _Grid:
+    """The knots and the costs that suit one airflow."""
+
+    def __init__(
+        self, model: ThermalModel, here: ThermalModel, period_s: float, history: int, calm: float
+    ) -> None:
+        # Long enough to see the air through a large step, even on the way down.
+        lag_s = min(0.6 * here.air_lag_s / (1 + here.wall_coupling), 200)
+        length_s = 1.3 * here.dead_time_s + 30 + lag_s + 2 * here.element_lag_s
+        self.horizon = horizon = Horizon(model, period_s, length_s, history)
+        stride_s, strides = horizon.stride * period_s, np.arange(horizon.points)
+        self.ends = horizon.stride * (strides + 1)
+        last = max(horizon.points - 1 - int(here.dead_time_s / stride_s), 2)
+        knots = np.unique(np.geomspace(3, 3 + last, KNOTS).round() - 3)
+        self.shapes = np.array([np.interp(strides, knots, one) for one in np.eye(len(knots))]).T
+
+        temper = temper_for(model)
+        smooth_s = temper.smooth_s + temper.smooth_share * (here.element_lag_s + here.probe_lag_s)
+        self.smooth = calm * smooth_s / stride_s
+        slope_c_per_s = 1 / (SLOPE_S * load_per_degree(here, SLOPE_S))
+        self.move = (calm * temper.move_s) ** 2 * slope_c_per_s / stride_s
+        self.moves = self.move * np.diff(self.shapes, axis=0, prepend=0)
+        self.held_s = NOTICE_S + 0.1 * here.probe_lag_s
+
+
+class _Problem:
+    """Without limits, the best plan is by_known @ known + by_target @ target + by_last * last."""
+
+    def __init__(self, grid: _Grid, airflows: Sequence[Airflow], late: float) -> None:
+        """`airflows` and `late` count in strides."""
+        self._grid, self._stretches = grid, []
+        ends = [each.periods for each in airflows[1:]] + [grid.horizon.points]
+        for (begin, fan, vent), end in zip(airflows, ends, strict=True):
+            if end > begin:
+                usual = grid.horizon.chambers.at(fan, vent)
+                delayed = replace(usual, delay=max(usual.delay + late, 0))
+                self._stretches.append((end - begin, delayed))
+        coasting, forced = grid.horizon.forecast(self._stretches, grid.shapes)
+        slopes = grid.smooth**2 * np.diff(forced, axis=0).T
+
+        def pull(air: Vector) -> Vector:
+            return np.asarray(forced.T @ air + slopes @ np.diff(air, axis=0))
+
+        self.hessian = pull(forced) + grid.moves.T @ grid.moves
+        self.inverse = inverse = np.linalg.inv(self.hessian).astype(float)
+        self.by_known, self.by_target = -inverse @ pull(coasting), inverse @ forced.T
+        self.by_last = inverse @ grid.moves[0] * grid.move
+
+    @cached_property
+    def headroom(self) -> Headroom:
+        return self._grid.horizon.headroom(self._stretches, self._grid.held_s)
 
 
 class Planner:
-    def __init__(self, model: ThermalModel, period_s: float, smoothing: float) -> None:
-        system = discretise(replace(model, dead_time_s=0.0), period_s)
-        steps = max(ceil(_horizon_s(model) / period_s), 6)
-        stride = ceil(steps / MAX_POINTS)
-        self._points = np.arange(stride, steps + 1, stride)
+    def __init__(self, model: ThermalModel, period_s: float, history: int, calm: float) -> None:
+        self._model, self._period_s, self._history, self._calm = model, period_s, history, calm
+        self._grids: dict[tuple[float, float], _Grid] = {}
+        self._problems: dict[object, _Problem] = {}
+        self._plan, self._top = np.zeros(0), 1.0
+        self._asked: object = None
+        self.look_ahead((Airflow(0, model.fan, model.vent),), 0, 0)
 
-        # The air, k periods on: for each state with the heater off, and for each knot's power.
-        transition = system.with_steady_load()
-        coasting = np.empty((steps + 1, 5))
-        coasting[0] = np.eye(5)[AIR]
-        for k in range(steps):
-            coasting[k + 1] = coasting[k] @ transition
-        pulse = np.append(0, coasting[:-1, :4] @ system.newer)
-        near = 3 * stride
-        knots = np.unique(np.geomspace(near, near + steps - 1, KNOTS).round() - near)
-        shapes = np.array([np.interp(np.arange(steps), knots, one) for one in np.eye(len(knots))])
-        forced = np.array([np.convolve(shape, pulse)[: steps + 1] for shape in shapes]).T
-
-        smooth_s = SMOOTH_S + SMOOTH_SHARE * (model.element_lag_s + model.probe_lag_s)
-        move_c_s = (smoothing * MOVE_S) ** 2 * model.gain_c / model.air_lag_s
-        moves = np.diff(shapes.T, axis=0, prepend=0)
-        by_error = stride * forced[self._points].T
-        by_slope = (smoothing * smooth_s / period_s) ** 2 * np.diff(forced, axis=0).T
-        by_move = (move_c_s / period_s) ** 2 * moves.T
-
-        def pull(air: Vector) -> Vector:
-            return np.asarray(by_error @ air[self._points] + by_slope @ np.diff(air, axis=0))
-
-        self._hessian = pull(forced) + by_move @ moves
-        self._inverse_hessian = np.linalg.inv(self._hessian).astype(float)
-        self._gains = self._inverse_hessian @ np.column_stack(
-            [-pull(coasting), by_move[:, 0], -model.ambient_c * by_error.sum(axis=1), by_error]
-        )
-        self._known = np.ones(self._gains.shape[1])
-        self._plan, self._top = np.zeros(len(knots)), 1.0
-        self._delay, self._delayed_points = 0, self._points
+    def look_ahead(self, airflows: Sequence[Airflow], air_late: int, heat_late: int) -> None:
+        """The air follows each new setting, and the heat arrives, so many periods behind time."""
+        if self._asked == (airflows, heat_late):
+            return
+        self._asked = airflows, heat_late
+        _, fan, vent = airflows[0]
+        if (grid := self._grids.get((fan, vent))) is None:
+            here = self._model.at(fan, vent)
+            grid = _Grid(self._model, here, self._period_s, self._history, self._calm)
+            self._grids[fan, vent] = grid
+        stride, points = grid.horizon.stride, grid.horizon.points
+        later = (Airflow(ceil((n + air_late) / stride), *air) for n, *air in airflows[1:])
+        seen = (airflows[0], *(each for each in later if each.periods < points))
+        if (problem := self._problems.get((seen, heat_late))) is None:
+            if len(self._problems) >= MOST_KEPT:
+                self._problems.clear()
+            problem = self._problems[seen, heat_late] = _Problem(grid, seen, heat_late / stride)
+        self._grid, self._problem = grid, problem
 
     def power(
-        self, state: list[float], last: float, top: float, setpoints_c: Setpoints, delay: int
+        self, known: Vector, last: float, top: float, setpoints_c: Setpoints, offset_c: float
     ) -> float:
-        """The first move, 0 to `top`, of the best plan from the state `delay` periods ahead."""
-        if delay != self._delay:
-            self._delay, self._delayed_points = delay, self._points + delay
-        known = self._known
-        known[: LAST_POWER + 1] = [*state, last]
-        known[SETPOINTS:] = np.asarray(setpoints_c).take(self._delayed_points, mode="clip")
-        plan: Vector = self._gains.dot(known)
+        """The first move, 0 to `top`, of the best plan for the setpoints plus the offset."""
+        problem = self._problem
+        target_c = np.asarray(setpoints_c).take(self._grid.ends, mode="clip")
+        plan: Vector = problem.by_target.dot(target_c + (offset_c - self._model.ambient_c))
+        plan += problem.by_known.dot(known) + problem.by_last * last
         powers = plan.tolist()
         if min(powers) < 0 or max(powers) > top:
-            guess = self._plan / self._top * top
-            plan = nearest_in_box(self._hessian, self._inverse_hessian, plan, top, guess)
+            guess = self._plan / self._top * top if len(self._plan) == len(plan) else plan
+            plan = nearest_in_box(problem.hessian, problem.inverse, plan, top, guess)
         self._plan, self._top = plan, top
         return plan.item(0)
+
+    def most_power(self, known: Vector, peak_c: float) -> float:
+        """That keeps the air under this peak, if it is cut as soon as a reading could show why."""
+        return self._problem.headroom.power(known, peak_c - self._model.ambient_c)

@@ -9,6 +9,7 @@ from math import exp, sqrt
 
 QUIETEST_C = 0.03  # the noise of a DS18B20; a better probe earns no more trust
 ALARM_SIGMAS = 4.0
+DOOR_SIGMAS = 2.0  # while one is expected
 LEAN_S = 3.0
 NOISE_S = 40.0
 USUAL_S = 600.0
@@ -39,7 +40,7 @@ class Upsets:
         self._skipped = not self._skipped and (surprise_c - self._last_c) ** 2 > allowed
         return self._skipped
 
-    def strength(self, surprise_c: float, own_c: float, variance: float) -> float:
+    def strength(self, surprise_c: float, own_c: float, variance: float, door: bool) -> float:
         """How far past the alarm this period is, in squared multiples of the usual lean.
 
         `own_c` is the part of the news that the heater's moves were expected to bring.
@@ -58,7 +59,8 @@ class Upsets:
         level = scale * self._lean_c**2
         usual = min(max(self._usual, noise), MOST_USUAL * noise)
         self._usual = usual + self._usual_rate * (min(level, 9 * usual) - usual)
-        return (level - scale * MODEL_ERROR**2 * self._own) / usual - ALARM_SIGMAS**2
+        sigmas = DOOR_SIGMAS if door else ALARM_SIGMAS
+        return (level - scale * MODEL_ERROR**2 * self._own) / usual - sigmas**2
 
     def doubt(self) -> float:
         """Variance that the filter does not know of, by which to discount a lesson."""

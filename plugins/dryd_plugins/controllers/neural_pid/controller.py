@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dryd.api import ControllerSetup
+from dryd.api import ControllerSetup, ThermalModel
 from dryd_plugins.controllers.neural_pid.network import Array, Network
 from dryd_plugins.controllers.neural_pid.scales import Inputs, Scales
-from dryd_plugins.controllers.pid.law import ROUNDING, Law, Pid
+from dryd_plugins.controllers.pid.law import ROUNDING, Pid
+from dryd_plugins.controllers.pid.rules import simc
 
 NOISE_BAND_C = 0.15
 """A smaller error teaches nothing: it may be the probe's noise."""
@@ -60,28 +61,35 @@ class NeuralPid(Pid):
     def __init__(
         self, weights: Array, instants: int, learning: Learning, setup: ControllerSetup
     ) -> None:
-        scales, period_s = Scales(setup.model, setup.period_s), setup.period_s
-        law: Law[float] = Law(scales.usual, scales.filter_s, period_s, kick=True)
-        super().__init__(law, scales.usual, setup)
         self._initial, self._network = weights, Network(weights.copy())
-        self._instants, self._learning, self._period_s = instants, learning, period_s
-        self._spacing = scales.spacing
+        self._instants, self._learning = instants, learning
+        self._last_change: Array = np.zeros_like(weights)
+        self._learnt_s = 0.0
+        super().__init__(simc, setup, kick=True)
+
+    def _schedule(self, here: ThermalModel) -> None:
+        """The network gives shares of the range of each gain, so it serves at every airflow."""
+        super()._schedule(here)
+        scales, period_s = Scales(here, self._period_s), self._period_s
+        self._law.pace(scales.usual, scales.filter_s)
+        self._gains, self._spacing = scales.usual, scales.spacing
         self._half_gains = tuple(most / 2 for most in scales.most)
         dryer = scales.dryer
         self._sensitivity = np.array(self._half_gains) * dryer.gain_c / FULL_ERROR_C
         self._slow = period_s / (dryer.lag_s + period_s)
         self._quick = period_s / (dryer.response_s + period_s)
         self._moves: deque[_Move] = deque(maxlen=max(1, round(dryer.response_s / period_s)))
-        self._last_change: Array = np.zeros_like(weights)
-        self._learnt_s = 0.0
+        self._inputs: Inputs[float] | None = None
 
     def start(self, temperature_c: float, heater: float) -> None:
         super().start(temperature_c, heater)
-        self._inputs = Inputs(self._instants, self._spacing, temperature_c)
-        self._last_pass: _Pass | None = None
+        self._inputs = None
 
     def _gains_for(self, target_c: float, reading_c: float) -> tuple[float, float, float]:
         law = self._law
+        if self._inputs is None:
+            self._inputs = Inputs(self._instants, self._spacing, reading_c)
+            self._last_pass: _Pass | None = None
         if self._last_pass and self._learn and abs(law.applied - self._command) < ROUNDING:
             self._remember(self._last_pass, target_c)
             error_c = self._moves[0][1] - reading_c

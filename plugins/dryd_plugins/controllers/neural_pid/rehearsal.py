@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dryd.api import ThermalModel
-from dryd.thermal.discrete import AIR, PROBE, discretise
+from dryd.thermal.discrete import AIR, PROBE, discretise, steady_state
 from dryd_plugins.controllers.neural_pid.network import Array, Network
 from dryd_plugins.controllers.neural_pid.scales import Inputs, Scales
 from dryd_plugins.controllers.pid.law import Law
-from dryd_plugins.controllers.pid.rules import NOISE_GAIN, TYPICAL_C
+from dryd_plugins.controllers.pid.rules import NOISE_GAIN
 
 Floats = NDArray[np.float32]
 
+TYPICAL_C = 55.0
 RESPONSES = 11
 NOISE_C = 0.035
 WEIGHT_PRICE = 0.01  # small weights keep the gains smooth between the trials
@@ -75,10 +76,11 @@ class Rehearsal:
         start_c = np.tile(self._start_c, (shape[0], 1))
         power = start_c / model.gain_c
         in_transit = np.tile(power, (steps + self._delays.max() + 1, 1, 1))
-        state = np.array([start_c] * 4 + [power] * 3)
+        steady = np.array([*steady_state(model, 1.0, 1 / model.gain_c), 1.0], np.float32)
+        state = np.array([*np.multiply.outer(steady, start_c), power, power, power])
         flat = state.reshape(len(state), -1)
         law: Law[Floats] = Law(scales.usual, scales.filter_s, self._period_s, kick=True)
-        law.settle(start_c, (power / self._change) ** (1 / model.power_exponent))
+        law.settle(start_c, power / self._change)
         inputs = Inputs(self._instants, scales.spacing // scales.stride, start_c)
         half = np.array(scales.most, np.float32)[:, None, None] / 2
         air_c = np.empty((steps, *shape), np.float32)
@@ -90,10 +92,10 @@ class Rehearsal:
             gains = (network.forward(seen)[1].transpose(2, 0, 1).copy() + 1) * half
             demand = law.step(gains[0], gains[1], gains[2], target_c - reading_c, reading_c, True)
             law.applied = np.minimum(np.maximum(demand, 0), 1)
-            power = self._change * law.applied**model.power_exponent
+            power = self._change * law.applied
             in_transit[k + 1 + self._delays, :, trials] = power.T
-            state[4], state[5], state[6] = in_transit[k + 1], in_transit[k], self._loads_c[k]
-            flat[:4] = self._system @ flat
+            state[-3], state[-2], state[-1] = in_transit[k + 1], in_transit[k], self._loads_c[k]
+            flat[:-3] = self._system @ flat
             air_c[k] = state[AIR]
         return air_c, gains
 

@@ -1,12 +1,13 @@
-"""`pid`: fixed gains, tuned from the thermal model unless they are typed."""
+"""`pid`: gains tuned from the thermal model for each airflow, unless they are typed."""
 
+from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from dryd.api import ControllerPlugin, ControllerSetup, Options, hookimpl
-from dryd_plugins.controllers.pid.law import Law, Pid
-from dryd_plugins.controllers.pid.rules import Gains, cohen_coon, derivative_filter_s, simc
+from dryd_plugins.controllers.pid.law import Pid
+from dryd_plugins.controllers.pid.rules import Gains, cohen_coon, simc
 
 
 class PidOptions(Options):
@@ -26,12 +27,12 @@ class PidOptions(Options):
 
 
 def build(options: PidOptions, setup: ControllerSetup) -> Pid:
-    if options.kp is not None:
-        gains = Gains(options.kp / 100, (options.ki or 0) / 100, (options.kd or 0) / 100)
-    else:
-        rule = simc if options.rule == "simc" else cohen_coon
-        gains = rule(setup.model, setup.period_s)
-    return Pid(Law(gains, derivative_filter_s(gains), setup.period_s), gains, setup)
+    if options.kp is None:
+        return Pid(simc if options.rule == "simc" else cohen_coon, setup)
+    # Typed gains are the whole method: they act on the command itself, alike at every airflow.
+    gains = Gains(options.kp / 100, (options.ki or 0) / 100, (options.kd or 0) / 100)
+    plain = replace(setup.model, power_exponent=1.0, power_curve=(), exhaust_share=0.0)
+    return Pid(lambda model, period_s: gains, replace(setup, model=plain))
 
 
 @hookimpl

@@ -1,13 +1,13 @@
 """The incremental PID law, and the controller that runs it with fixed gains."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dryd.api import ControllerSetup, Setpoints
-from dryd_plugins.controllers.pid.rules import Gains
+from dryd.api import ControllerSetup, Setpoints, Situation, ThermalModel
+from dryd_plugins.controllers.pid.rules import Gains, derivative_filter_s
 
 Value = TypeVar("Value", float, NDArray[np.float32])
 """One loop's number, or the same for many loops simulated together."""
@@ -39,6 +39,10 @@ class Law(Generic[Value]):
     def __init__(self, usual: Gains, filter_s: float, period_s: float, kick: bool = False) -> None:
         self._period_s = period_s
         self._kick = kick
+        self.pace(usual, filter_s)
+
+    def pace(self, usual: Gains, filter_s: float) -> None:
+        period_s = self._period_s
         self._smoothing = period_s / (filter_s + period_s)
         self._tracking = usual.ki * period_s / (usual.kp + usual.ki * period_s)
 
@@ -72,15 +76,39 @@ class Law(Generic[Value]):
 
 
 class Pid:
-    """Aims at the setpoint one dead time ahead, the first that its command can affect."""
+    """Aims at the setpoint one dead time ahead, the first that its command can affect.
 
-    def __init__(self, law: Law[float], gains: Gains, setup: ControllerSetup) -> None:
-        self._law = law
-        self._gains: tuple[float, float, float] = gains
-        self._ahead = round(setup.model.dead_time_s / setup.period_s)
+    It works in power, so that a regulator's curve does not change its gains. At each change of fan
+    or vent it takes the gains for the new airflow, and scales its integral by the new loss.
+    """
+
+    def __init__(
+        self,
+        rule: Callable[[ThermalModel, float], Gains],
+        setup: ControllerSetup,
+        kick: bool = False,
+    ) -> None:
+        self._rule, self._period_s = rule, setup.period_s
+        self._model = self._here = setup.model
+        self._law: Law[float] = Law(rule(setup.model, setup.period_s), 0.0, setup.period_s, kick)
         self._command = 0.0
         self._started = False
         self._learn = True
+        self._schedule(setup.model)
+
+    def foresee(self, situation: Situation) -> None:
+        before, (_, fan, vent) = self._here, situation.ahead[0]
+        if (fan, vent) != (before.fan, before.vent):
+            self._schedule(self._model.at(fan, vent))
+            if self._started:
+                holding = min(max(self._law.integral, 0.0), 1.0)
+                self._law.demand += min(holding * before.gain_c / self._here.gain_c, 1.0) - holding
+
+    def _schedule(self, here: ThermalModel) -> None:
+        self._here, self._ahead = here, round(here.dead_time_s / self._period_s)
+        gains = self._rule(here, self._period_s)
+        self._law.pace(gains, derivative_filter_s(gains))
+        self._gains: tuple[float, float, float] = gains
 
     def step(self, temperature_c: float, setpoints_c: Setpoints) -> float:
         reading_c = float(temperature_c)
@@ -91,20 +119,21 @@ class Pid:
         demand = self._law.step(kp, ki, kd, target_c - reading_c, reading_c, self._learn)
         self._learn = True
         self._command = self._law.applied = 0.0 if demand < 0 else 1.0 if demand > 1 else demand
-        return self._command
+        return self._model.heater_for(self._command)
 
     def _gains_for(self, target_c: float, reading_c: float) -> tuple[float, float, float]:
         return self._gains
 
     def applied(self, heater: float, *, learn: bool = True) -> None:
-        self._law.applied, self._learn = heater, learn
-        if not learn and heater < self._command - ROUNDING and heater < self._law.integral:
+        power = self._model.power(heater)
+        self._law.applied, self._learn = power, learn
+        if not learn and power < self._command - ROUNDING and power < self._law.integral:
             # The dryer is losing heat that a frozen integral would take for granted.
             self._law.unwind()
 
     def start(self, temperature_c: float, heater: float) -> None:
         self._started = True
-        self._law.settle(temperature_c, heater)
+        self._law.settle(temperature_c, self._model.power(heater))
 
     def diagnostics(self) -> Mapping[str, float]:
         """The gains, in the units of the options: percent of heater power, °C and seconds."""

@@ -4,11 +4,8 @@ from typing import NamedTuple
 
 from dryd.api import ThermalModel
 
-TYPICAL_C = 55.0
-"""Where a non-linear power regulator is linearised."""
-
 NOISE_GAIN = 0.18
-"""The most heater, 0 to 1, that a sudden 1 °C may move: about 1 % for a step of a DS18B20."""
+"""The most power, 0 to 1, that a sudden 1 °C may move: about 1 % for a step of a DS18B20."""
 
 
 class Gains(NamedTuple):
@@ -36,14 +33,16 @@ class Reduced(NamedTuple):
 def reduce_model(model: ThermalModel, period_s: float) -> Reduced:
     """The dryer over the few minutes that matter to feedback, by Skogestad's half rule.
 
-    The walls barely move in that time, so they act as one more loss.
+    The walls barely move in that time, so they act as one more loss. The trays are partly a loss
+    and partly a store, in the shares that they have at the pace of the loop.
     """
-    loss = 1 + model.wall_coupling
-    heater = max(model.holding_heater(TYPICAL_C), 0.1)
-    slope = model.power_exponent * heater ** (model.power_exponent - 1)
-    third, second, first = sorted((model.air_lag_s / loss, model.element_lag_s, model.probe_lag_s))
+    pace = model.tray_lag_s / (0.5 * model.response_s + period_s)
+    stored = 1 / (1 + pace**2)
+    loss = model.direct_loss + model.wall_coupling + model.tray_coupling * (1 - stored)
+    air_s = (model.own_lag_s + model.air_lag_s * model.tray_share * stored) / loss
+    third, second, first = sorted((air_s, model.element_lag_s, model.probe_lag_s))
     delay_s = model.dead_time_s + (third + period_s) / 2
-    return Reduced(model.gain_c * slope / loss, first, second + third / 2, delay_s)
+    return Reduced(model.gain_c / loss, first, second + third / 2, delay_s)
 
 
 def simc(model: ThermalModel, period_s: float) -> Gains:

@@ -1,10 +1,12 @@
 """The true state of the simulated dryer: switchgear, fan, air, walls and batch."""
 
-from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from math import exp
 
 from dryd.api import ThermalModel
+from dryd.thermal.chamber import chamber
+from dryd.thermal.plant import Plant
 from dryd_plugins.devices.simulator.interlocks import Outputs
 from dryd_plugins.devices.simulator.slices import LATENT_J_G, Slices, saturation_g_m3
 
@@ -25,33 +27,28 @@ _FAN_PULL = pull(0.7)
 _COOLING_PULL = pull(900)
 
 
-def _loss(fan: float, vent: float) -> float:
-    return 0.7 + 0.15 * fan * (1 + vent)
-
-
 class Dryer:
-    """A `ThermalModel`'s equations, with a loss to the room and a load that can change."""
+    """A `ThermalModel`'s equations, with a door, a batch and a fan that takes time."""
 
     def __init__(self, plant: ThermalModel) -> None:
         self.plant = plant
-        self.air_c = self.wall_c = self.probe_c = plant.ambient_c
+        self.air_c = plant.ambient_c
         self.fan = 0.0  # its true speed
         self.contactor_closed = False
         self.power = 0.0  # into the element over the last second, against its rating
         self.batch: Slices | None = None
         self.vapour_g_m3 = self._room_g_m3 = _ROOM_HUMIDITY * saturation_g_m3(plant.ambient_c)
         self._cooling_w = 0.0
-        self._element = 0.0
-        whole_s, self._part_s = divmod(plant.dead_time_s, 1)
-        self._in_transit = deque([0.0] * (int(whole_s) + 1))
-        self._element_pull = pull(plant.element_lag_s)
-        self._wall_pull = pull(plant.wall_lag_s)
-        self._probe_pull = pull(plant.probe_lag_s)
-        self._usual_loss = _loss(plant.fan, plant.vent)
+        self._thermal = Plant(plant)
+        self._air = (plant.fan, plant.vent, 1.0)
 
     @property
     def airflow(self) -> bool:
         return self.fan >= _AIRFLOW_FAN
+
+    def probe_c(self, number: int) -> float:
+        """What this probe, counted from 1, would read with no noise. They sit side by side."""
+        return self._thermal.reading_c
 
     def step(self, outputs: Outputs, injected: Mapping[str, float]) -> None:
         """One second."""
@@ -63,7 +60,7 @@ class Dryer:
         if self.contactor_closed and "dead-heater" not in injected:
             duty = 1.0 if "shorted-relay" in injected else outputs.heater
             mains = 1 - injected.get("mains-sag", 0.0) + injected.get("mains-swell", 0.0)
-            self.power = mains**2 * duty**self.plant.power_exponent
+            self.power = mains**2 * self.plant.power(duty)
 
         door = injected.get("door", 1.0)
         self._dry(door * _EXCHANGE_M3_S * (0.2 + 0.8 * self.fan) * (0.15 + 0.85 * outputs.vent))
@@ -72,10 +69,7 @@ class Dryer:
             max(1 + (self.air_c - self.plant.ambient_c) / _WET_BULB_DROP_C, 0.0), 1.0
         )
         cooling_c = room_to_cool * self._cooling_w * self.plant.gain_c / _RATING_W
-        self._heat(
-            leak=door * _loss(self.fan, outputs.vent) / self._usual_loss,
-            load_c=cooling_c + injected.get("wet-load", 0.0),
-        )
+        self.heat(outputs.vent, door, cooling_c + injected.get("wet-load", 0.0))
 
     def _dry(self, exchange_m3_s: float) -> None:
         evaporation_g_s = 0.0
@@ -85,22 +79,27 @@ class Dryer:
         self._cooling_w += _COOLING_PULL * (LATENT_J_G * evaporation_g_s - self._cooling_w)
         self.vapour_g_m3 = self._room_g_m3 + evaporation_g_s / exchange_m3_s
 
-    def _heat(self, leak: float, load_c: float) -> None:
-        plant = self.plant
-        rise = self._element_pull * (self.power - self._element)
-        self._element += rise
-        self._in_transit.append(self.power - rise * plant.element_lag_s)  # the second's mean
-        older = self._in_transit.popleft()
-        power = self._in_transit[0] + self._part_s * (older - self._in_transit[0])
+    def heat(self, vent: float, door: float, load_c: float) -> None:
+        """One second of the air, at the present `power` and `fan`."""
+        thermal, air = self._thermal, (round(self.fan, 2), vent, door)
+        if air != self._air:
+            self._air, shut = air, thermal.chambers.at(air[0], vent)
+            if door == 1:
+                thermal.use(shut)
+            else:
+                opened = chamber(_with_door(shut.model, self.plant, door), air[0], vent, 1.0)
+                thermal.use(replace(opened, carried=shut.carried))
+        thermal.load = load_c / self.plant.gain_c / thermal.chamber.film
+        thermal.heat(self.power)
+        self.air_c = thermal.air_c
 
-        conductance = leak + plant.wall_coupling
-        drive_c = plant.gain_c * power - load_c
-        rest_c = (
-            drive_c + leak * plant.ambient_c + plant.wall_coupling * self.wall_c
-        ) / conductance
-        rise_c = pull(plant.air_lag_s / conductance) * (rest_c - self.air_c)
-        mean_c = self.air_c + rise_c / 2
-        self.air_c += rise_c
-        self.wall_c += self._wall_pull * (mean_c - self.wall_c)
-        seen_c = mean_c if plant.probe_lag_s else self.air_c
-        self.probe_c += self._probe_pull * (seen_c - self.probe_c)
+
+def _with_door(here: ThermalModel, plant: ThermalModel, factor: float) -> ThermalModel:
+    """A door loses the same heat at any airflow: `factor` less one times the plant's own loss."""
+    loss = 1 + (factor - 1) * here.gain_c / plant.gain_c
+    return replace(
+        here,
+        gain_c=here.gain_c / loss,
+        air_lag_s=here.air_lag_s / loss,
+        wall_coupling=here.wall_coupling / loss,
+    )

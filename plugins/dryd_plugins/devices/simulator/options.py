@@ -19,7 +19,10 @@ from dryd.thermal.store import check_bounds
 from dryd_plugins.devices.simulator.injections import parse_injection
 
 # G(s) = 1.4 exp(-25 s) / (76.4 s + 1), with the input read as percent of heater power.
-PAPER_PLANT = ThermalModel(gain_c=140.0, air_lag_s=76.4, dead_time_s=25.0)
+# That is at full fan. The paper tried no other, so how the airflow tells is chosen.
+PAPER_PLANT = ThermalModel(
+    140.0, 76.4, 25.0, airflow_measured=True, exhaust_share=0.8, shut_vent=0.4, carried_share=1.0
+)
 
 
 def _speed(text: str) -> float | str:
@@ -57,7 +60,7 @@ class SimulatorOptions(Options):
     @field_validator("plant")
     @classmethod
     def _possible(cls, plant: ThermalModel) -> ThermalModel:
-        check_bounds(vars(plant))
+        check_bounds(plant)
         return plant
 
     @field_validator("inject")

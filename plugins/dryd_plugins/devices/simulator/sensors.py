@@ -29,7 +29,7 @@ class Thermometer:
     """A DS18B20."""
 
     def __init__(self, number: int, noise_c: float, random: Random) -> None:
-        self._noise_c = noise_c
+        self._number, self._noise_c = number, noise_c
         self._random = random
         self._frozen, self._out, self._half_out, self._lost, self._bad = (
             f"{kind} {number}"
@@ -43,7 +43,8 @@ class Thermometer:
         outside = 1.0 if self._out in injected else 0.5 if self._half_out in injected else 0.0
         self._outside += _SLIP_PULL * (outside - self._outside)
         if self._sixteenths is None or self._frozen not in injected:
-            true_c = dryer.probe_c + self._outside * (dryer.plant.ambient_c - dryer.probe_c)
+            true_c = dryer.probe_c(self._number)
+            true_c += self._outside * (dryer.plant.ambient_c - true_c)
             self._sixteenths = round(16 * self._random.gauss(true_c, self._noise_c))
 
         if self._lost in injected:
