@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -20,7 +21,8 @@ from pydantic import (
 
 from dryd import paths
 from dryd.api import BadInput, Capabilities, Channel, DevicePlugin, InstrumentPlugin, Options
-from dryd.api.units import Duration, Power, Speed, Temperature, TemperatureDifference
+from dryd.api.units import Duration, Percent, Power, Speed, Temperature, TemperatureDifference
+from dryd.drying.fan import FanSpeeds, with_full_fan
 from dryd.formats.yaml import Document, KeyPath, parse, read_text
 from dryd.recipe import DEFAULT_LIMIT_C
 from dryd.registry import installed
@@ -95,6 +97,9 @@ class Config(Options):
     heater: Power = Field(default=2100.0, ge=10, le=100_000)
     limit: Temperature = Field(default=DEFAULT_LIMIT_C, ge=30, le=100)
     air_speed: Speed | None = Field(default=None, gt=0, le=100)
+    fan_speeds: dict[
+        Annotated[Percent, Field(ge=0, le=1)], Annotated[Speed, Field(ge=0, le=100)]
+    ] = Field(default_factory=dict, max_length=101)
     probes: tuple[ProbeConfig, ...] = Field(default=(), max_length=4)
     web: WebConfig = WebConfig()
     notify: Annotated[tuple[SecretStr, ...], OneOrMany] = Field(default=(), max_length=20)
@@ -116,6 +121,18 @@ class Config(Options):
         if not all("://" in url.get_secret_value() for url in urls):
             raise ValueError("each address needs its service, as in mailtos://USER:PASSWORD@HOST")
         return urls
+
+    @property
+    def speeds_by_fan(self) -> FanSpeeds:
+        return with_full_fan(self.fan_speeds, self.air_speed)
+
+    @model_validator(mode="after")
+    def _speeds_rise(self) -> Self:
+        if self.air_speed and self.fan_speeds.get(1.0, self.air_speed) != self.air_speed:
+            raise ValueError("air_speed and fan_speeds give different speeds at full fan")
+        if any(low >= high for (_, low), (_, high) in pairwise(sorted(self.speeds_by_fan.items()))):
+            raise ValueError("in fan_speeds, the speed must rise with the fan's setting")
+        return self
 
     @model_validator(mode="after")
     def _probes_differ(self) -> Self:

@@ -53,9 +53,10 @@ def _in_child(
 ) -> str:
     from dryd.daemon import simulation
     from dryd.daemon.start import start_recipe
+    from dryd.drying.fan import SIMULATED_SPEEDS
     from dryd.registry.recipes import read_recipe
 
-    recipe = read_recipe(text, source)
+    recipe = read_recipe(text, source, fan_speeds=SIMULATED_SPEEDS)
     begin = partial(start_recipe, recipe=recipe, source=source, controller=controller)
     options = {"speed": "max", **simulation.batch_options(recipe), **simulator}
     return str(asyncio.run(simulation.simulate(begin, options, folder))["run_id"])

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from dryd.cli.option_checks import refuse_repeats
 from dryd.errors import BadInput, Failed
 
 # Heading in the help -> command -> its module in dryd.cli.commands.
@@ -61,6 +62,14 @@ class Dryd(click.Group):
             return None
         members = vars(import_module(f"dryd.cli.commands.{MODULES[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeats(command, ctx, words)
+        return name, command, words
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, section in SECTIONS.items():

@@ -90,5 +90,10 @@ def print_model(model: "Model") -> None:
         )
     own, plain = (model.scores.get(label) for label in (model.kind, "kinetics"))
     if own and plain and plain["test"].mape_percent < own["test"].mape_percent:
-        click.echo("\nPlain kinetics did better on the test rows: consider `dryd train kinetics`.")
+        theirs, ours = plain["test"], own["test"]
+        click.echo(
+            f"\nPlain kinetics did better on the test rows by MAPE, {theirs.mape_percent:.3g} % "
+            f"against {ours.mape_percent:.3g} %, {'and' if theirs.rmse < ours.rmse else 'but not'} "
+            f"by RMSE, {theirs.rmse:.3g} against {ours.rmse:.3g}: consider `dryd train kinetics`."
+        )
     print_cautions((), model.doubts)

@@ -87,7 +87,7 @@ def _rebuild(service: Service, stored: StoredRun, state: Json, hung: str | None)
     setup, device = stored.setup, service.dryer.device
     if setup.capabilities != device:
         raise Failed("it began on another kind of device")
-    recipe = read_recipe(setup.recipe, setup.source, service.config.limit)
+    recipe = read_recipe(setup.recipe, setup.source, service.config.limit, setup.speeds_by_fan)
     program = assembly.assemble(recipe, setup, resuming=True)
     program.restore(state["program"])
     if problem := state["program"]["estimator_off"]:

@@ -16,12 +16,12 @@ from dryd.daemon.link import Link
 from dryd.daemon.serve import STOP_SIGNALS
 from dryd.daemon.service import Service, T
 from dryd.daemon.status import status
+from dryd.drying.fan import SIMULATED_SPEEDS
 from dryd.recipe import Recipe
 from dryd.registry import installed
 from dryd.tick.program import Program
 from dryd.tick.run import Run
 
-AIR_SPEED_M_S = 4.0
 SHOW_EVERY_S = 0.2
 
 
@@ -78,7 +78,7 @@ async def simulate(
         cause = first["msg"].removeprefix("Value error, ")
         where = "".join(f"{part}: " for part in first["loc"][:1])
         raise BadInput(f"the simulated dryer: {where}{cause}") from None
-    config = Config(device=DeviceChoice(name=plugin.name), air_speed=AIR_SPEED_M_S)
+    config = Config(device=DeviceChoice(name=plugin.name), fan_speeds=dict(SIMULATED_SPEEDS))
     service = ForegroundService(paths.SIMULATED, config, folder, ChosenDevice(plugin, options))
     service.on_news = on_news
     speed = math.inf if options.speed == "max" else options.speed

@@ -95,6 +95,7 @@ async def start_recipe(
         recipe=recipe.text,
         source=source,
         product=recipe.product,
+        conditions=recipe.conditions,
         target_db=recipe.target_db,
         samples=recipe.weighing.samples,
         model=model,
@@ -176,7 +177,8 @@ def _dryer_setup(service: Service) -> RunSetup:
         ),
         heater_w=config.heater,
         limit_c=config.limit,
-        air_speed_m_s=config.air_speed,
+        air_speed_m_s=config.speeds_by_fan.get(1.0),
+        fan_speeds=config.fan_speeds,
         versions={"python": platform.python_version()} | {n: version(n) for n in ("dryd", "numpy")},
     )
 

@@ -14,13 +14,26 @@ Value: TypeAlias = float | str
 
 TEMPERATURE = "temperature"
 THICKNESS = "thickness"
+DIAMETER = "diameter"
+SHAPE = "shape"
+FACES = "faces"
+AIR_SPEED = "air_speed"
+FAN = "fan"
+HUMIDITY = "humidity"  # relative
+TREATMENT = "treatment"
 INITIAL = "initial_moisture"
+EQUILIBRIUM = "equilibrium"
+ISOTHERM = "isotherm"
 UNITS = {
     TEMPERATURE: "°C",
     THICKNESS: "mm",
     INITIAL: "db",
     "mass": "g",
-    "air_speed": "m/s",
+    AIR_SPEED: "m/s",
+    DIAMETER: "mm",
+    FAN: "%",
+    HUMIDITY: "%",
+    EQUILIBRIUM: "db",
     "field": "V/m",
     "humidity_ratio": "kg/kg",
     "air_flux": "kg/m²s",
@@ -45,6 +58,7 @@ class Condition:
     unit: str = ""
     column: str = ""  # where it came from, if from a table
     readings: NDArray[Any] | None = None  # at each of the curve's times, if it has them
+    incidental: bool = False  # found beside the curve, so it may be a factor or only a reading
 
     def along(self, count: int) -> NDArray[Any]:
         """One value for each of the curve's `count` times."""
@@ -57,6 +71,15 @@ def folded(name: str) -> str:
 
 def shown(value: Value, unit: str) -> str:
     return value if isinstance(value, str) else f"{float(f'{value:.4g}'):g} {unit}".strip()
+
+
+def title(name: str, unit: str) -> str:
+    """A condition's header in a table."""
+    return f"{name} ({unit})" if unit else name
+
+
+def described(name: str, condition: Condition) -> str:
+    return f"{name.replace('_', ' ')} {shown(condition.value, condition.unit)}"
 
 
 def steady(temperatures_c: NDArray[np.float64]) -> bool:

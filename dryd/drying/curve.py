@@ -10,7 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dryd.api import BadInput, Weighing
-from dryd.drying.conditions import TEMPERATURE, THICKNESS, Condition, Value
+from dryd.drying.conditions import (
+    EQUILIBRIUM,
+    FACES,
+    HUMIDITY,
+    ISOTHERM,
+    SHAPE,
+    TEMPERATURE,
+    THICKNESS,
+    Condition,
+    Value,
+    title,
+)
+from dryd.drying.geometry import SIZES, SLAB, Geometry, shape_named
+from dryd.drying.isotherms import parse_isotherm
 
 Array = NDArray[np.float64]
 Origin = Literal["measured", "simulated", "generated"]
@@ -36,13 +49,13 @@ class DryingCurve:
     moisture_db: Array  # NaN where only a ratio, or a mass with no dry mass, is known
     conditions: Mapping[str, Condition] = field(default_factory=dict)
     isothermal: bool = False
+    steady_fan: bool = True
     heated_until_s: float = math.inf
     material: str = ""  # an activation energy is of one material
 
     # What the moisture ratio rests on
     given_ratio: Array = field(default_factory=_absent)
     initial_db: float | None = None  # M0, where it is stated and not read off the curve
-    equilibrium_db: float = 0.0
 
     # What the moisture rests on
     mass_g: Array = field(default_factory=_absent)  # net
@@ -60,6 +73,7 @@ class DryingCurve:
     group: str = ""  # shared by a table's samples that were dried together
     run_id: str | None = None
     source: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # of a table, by what each gave
     origin: Origin = "measured"
     product_c: Array | None = None
     notes: tuple[str, ...] = ()
@@ -84,13 +98,43 @@ class DryingCurve:
 
     @property
     def thickness_mm(self) -> float | None:
+        return self._size_mm(THICKNESS)
+
+    @property
+    def shape(self) -> str:
+        return shape_named(found.value) if (found := self.conditions.get(SHAPE)) else SLAB
+
+    @property
+    def geometry(self) -> Geometry | None:
+        """None without the size that its shape needs."""
+        size_mm, faces = self._size_mm(SIZES[self.shape]), self.conditions.get(FACES)
+        count = int(faces.value) if faces and self.shape == SLAB else 2
+        return None if size_mm is None else Geometry(self.shape, size_mm, count)
+
+    def _size_mm(self, name: str) -> float | None:
         """None too where it was measured as the sample shrank, or is given as zero."""
-        found = self.conditions.get(THICKNESS)
+        found = self.conditions.get(name)
         if found is None:
             return None
         values = found.along(1)
         least = float(np.nanmin(values))
         return least if 0 < least == np.nanmax(values) else None
+
+    @property
+    def equilibrium_db(self) -> float:
+        """Me: as stated, or from its isotherm and the air's mean humidity, or else 0."""
+        return self._equilibrium[0]
+
+    @cached_property
+    def _equilibrium(self) -> tuple[float, str]:
+        stated, law, humidity = map(self.conditions.get, (EQUILIBRIUM, ISOTHERM, HUMIDITY))
+        if stated or not law:
+            return float(stated.value) if stated else 0.0, ""
+        if not humidity:
+            raise BadInput(f"{self.name}: an isotherm needs the air's humidity: add --humidity")
+        isotherm, percent = parse_isotherm(str(law.value)), float(humidity.value)
+        origin = f", from the isotherm {isotherm.text} at {percent:.3g} % relative humidity"
+        return isotherm.moisture_db(percent, self.temperature_c), origin
 
     def under(self, name: str, condition: Condition) -> Self:
         """The same curve, with this condition added or replaced."""
@@ -156,13 +200,15 @@ class DryingCurve:
         return (
             time_min,
             (self.moisture_db - final_db) / (initial_db - final_db),
-            f"MR = (M - Me)/(M0 - Me) on a dry basis; Me = {final_db:.4g}; "
+            f"MR = (M - Me)/(M0 - Me) on a dry basis; Me = {final_db:.4g}{self._equilibrium[1]}; "
             f"M0 = {initial_db:.4g}, {origin}",
         )
 
     def _as_given(self, time_min: Array) -> tuple[Array, Array, str]:
         if self.equilibrium_db:
-            raise BadInput("the table's ratios already have their Me: leave out --equilibrium")
+            raise BadInput(
+                "the table's ratios already have their Me: leave out --equilibrium and --isotherm"
+            )
         convention = "MR as given in the table"
         if self.given_ratio[0] >= 1 and time_min[0] > 1.5 * np.diff(np.unique(time_min))[0]:
             convention += f"; t is counted from {time_min[0]:.6g} min, where MR is still 1"
@@ -187,6 +233,15 @@ class CurveSet(list[DryingCurve]):
         }
 
 
+def columns_read(curves: Iterable[DryingCurve]) -> dict[str, list[str]]:
+    """The columns that these curves came from, by what they gave."""
+    found: dict[str, dict[str, None]] = {}
+    for curve in curves:
+        for role, label in curve.columns.items():
+            found.setdefault(role, {})[label] = None
+    return {role: list(labels) for role, labels in found.items()}
+
+
 def _columns(curve: DryingCurve) -> dict[str, list[Value | None]]:
     count = len(curve.drying_s)
     measured = {
@@ -199,5 +254,5 @@ def _columns(curve: DryingCurve) -> dict[str, list[Value | None]]:
     columns: dict[str, list[Value | None]] = {"curve": [curve.name] * count}
     columns |= {name: each.tolist() for name, each in measured.items() if np.isfinite(each).any()}
     for name, each in curve.conditions.items():
-        columns[f"{name} ({each.unit})" if each.unit else name] = each.along(count).tolist()
+        columns[title(name, each.unit)] = each.along(count).tolist()
     return columns | {"provisional": [curve.provisional] * count, "data": [curve.origin] * count}

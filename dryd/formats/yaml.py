@@ -46,7 +46,12 @@ class Document:
         return _error(self.source, self.line(at), message)
 
     def validate(
-        self, model: type[ModelT], at: KeyPath = (), *, others: Collection[str] = ()
+        self,
+        model: type[ModelT],
+        at: KeyPath = (),
+        *,
+        others: Collection[str] = (),
+        context: object = None,
     ) -> ModelT:
         """Read the mapping at a path. `others` are keys of it that the caller reads itself.
 
@@ -58,7 +63,7 @@ class Document:
         if isinstance(value, dict):
             value = {key: item for key, item in value.items() if key not in others}
         try:
-            return model.model_validate(value)
+            return model.model_validate(value, context=context)
         except ValidationError as invalid:
             # A misspelt key is also a missing one, and the spelling is what needs fixing.
             first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")

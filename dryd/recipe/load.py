@@ -16,6 +16,7 @@ from dryd.api import (
     StepSetup,
 )
 from dryd.api.board import LOWEST_HEATING_FAN
+from dryd.drying.fan import FanSpeeds
 from dryd.durations import format_duration
 from dryd.formats.yaml import Document, parse
 from dryd.formats.yaml_messages import suggest
@@ -36,11 +37,12 @@ def load_recipe(
     controllers: Choosable,
     estimators: Choosable,
     limit_c: float = DEFAULT_LIMIT_C,
+    fan_speeds: FanSpeeds | None = None,
 ) -> Recipe:
     """Raises BadInput, naming `source` and the line, for anything that could not run."""
     document = parse(text, source)
     file = document.validate(RecipeFile)
-    nodes = StepReader(document, steps).read(file.steps, ("steps",))
+    nodes = StepReader(document, steps, fan_speeds or {}).read(file.steps, ("steps",))
     recipe = Recipe(
         file.name or PurePath(source).stem,
         text,
@@ -49,6 +51,7 @@ def load_recipe(
         _choice(document, "estimator", estimators),
         file.weighing.weighing(),
         tuple(_Planner(document, file, limit_c).plan(nodes)),
+        conditions=file.product.conditions(),
     )
     if recipe.max_duration_s > LONGEST_S:
         longest = format_duration(recipe.max_duration_s)

@@ -1,6 +1,7 @@
 """A recipe, checked and with its repeats written out."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -56,6 +57,7 @@ class Recipe:
     estimator: Choice | None
     weighing: Weighing
     steps: tuple[RecipeStep, ...]
+    conditions: Mapping[str, float | str] = field(default_factory=dict)  # such as its shape
 
     @cached_property
     def max_duration_s(self) -> float:

@@ -2,9 +2,20 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from dryd.api import BadInput, Options, Product, units
+from dryd.drying.conditions import DIAMETER, EQUILIBRIUM, FACES, ISOTHERM, SHAPE, THICKNESS, Value
+from dryd.drying.fan import fan_for
+from dryd.drying.geometry import SLAB, check_stated, shape_named
+from dryd.drying.isotherms import parse_isotherm
 from dryd.recipe.model import Weighing
 from dryd.weighing.ledger import LONGEST_NAME, MOST_SAMPLES
 
@@ -17,6 +28,25 @@ class ProductSection(Options):
     mass: Annotated[units.Mass, Field(gt=0, le=1e5)] | None = None
     moisture: Annotated[units.Moisture, Field(gt=0, le=100)] | None = None
     thickness: Annotated[units.Length, Field(ge=0.01, le=1000)] | None = None
+    shape: Annotated[str, AfterValidator(shape_named)] | None = None
+    diameter: Annotated[units.Length, Field(ge=0.01, le=1000)] | None = None
+    faces: Annotated[int, Field(ge=1, le=2)] | None = None
+    equilibrium: Annotated[units.Moisture, Field(ge=0, le=5)] | None = None
+    isotherm: Annotated[str, AfterValidator(lambda text: parse_isotherm(text).text)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        check_stated(self.shape or SLAB, [*self.conditions(), *[THICKNESS] * bool(self.thickness)])
+        if self.isotherm and self.equilibrium is not None:
+            raise BadInput("give either 'equilibrium' or 'isotherm'")
+        if self.moisture and (self.equilibrium or 0) >= self.moisture:
+            raise BadInput("the product starts no wetter than its equilibrium: check their basis")
+        return self
+
+    def conditions(self) -> dict[str, Value]:
+        """What its drying curves are analysed with, and the run itself does not need."""
+        names = (SHAPE, DIAMETER, FACES, EQUILIBRIUM, ISOTHERM)
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
     def product(self) -> Product:
         return Product(self.name, self.mass, self.moisture, self.thickness)
@@ -66,3 +96,11 @@ class Airflow(Options):
 
     fan: Annotated[units.Percent, Field(ge=0, le=1)] | None = None
     vent: Annotated[units.Percent, Field(ge=0, le=1)] | None = None
+
+    @field_validator("fan", mode="before")
+    @classmethod
+    def _from_speed(cls, value: Any, info: ValidationInfo) -> Any:
+        """The validation's context is the dryer's `FanSpeeds`."""
+        if isinstance(value, str) and ("/" in value or " per " in value):
+            return fan_for(info.context or {}, units.parse_speed(value))
+        return value

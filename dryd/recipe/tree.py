@@ -6,6 +6,7 @@ from typing import Any
 
 from dryd.api import BadInput, GroupPlugin, Options, StepPlugin
 from dryd.api.step import MOST_STEPS
+from dryd.drying.fan import FanSpeeds
 from dryd.formats.yaml import Document, KeyPath
 from dryd.formats.yaml_messages import name_key, suggest
 from dryd.recipe.sections import Airflow
@@ -37,9 +38,10 @@ class Node:
 
 
 class StepReader:
-    def __init__(self, document: Document, plugins: StepPlugins) -> None:
+    def __init__(self, document: Document, plugins: StepPlugins, fan_speeds: FanSpeeds) -> None:
         self._document = document
         self._plugins = plugins
+        self._fan_speeds = fan_speeds
         self._read: dict[int, Node] = {}  # an alias shares its anchor's object, and so its node
 
     def read(self, items: Any, at: KeyPath) -> list[Node]:
@@ -82,7 +84,9 @@ class StepReader:
         document, plugin = self._document, self._plugin(item, at)
         shared = (*AIRFLOW_KEYS, "steps") if isinstance(plugin, GroupPlugin) else AIRFLOW_KEYS
         options = document.validate(plugin.options, at, others=shared)
-        airflow = document.validate(Airflow, at, others=item.keys() - AIRFLOW_KEYS)
+        airflow = document.validate(
+            Airflow, at, others=item.keys() - AIRFLOW_KEYS, context=self._fan_speeds
+        )
         if isinstance(plugin, StepPlugin):
             return Node(at, plugin, options, airflow)
         nested = self.read(item.get("steps"), (*at, "steps"))

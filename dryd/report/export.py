@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dryd.drying.conditions import INITIAL, TEMPERATURE, Value, title
 from dryd.drying.curve import Array, DryingCurve
 from dryd.formats.table import Sheet, sheet_of
 from dryd.storage.archive import StoredRun
 from dryd.storage.run_curves import curves_of
+from dryd.storage.runs import Heading, Totals
 from dryd.weighing.moisture_curves import interval_means
 
 Columns = dict[str, NDArray[Any]]
@@ -30,20 +32,28 @@ _WEIGHING_HEADERS = (
         "simulated",
     ),
 )
+_TAKEN = {
+    *_ALWAYS,
+    *_IF_LOGGED,
+    *_WEIGHING_HEADERS,
+    *Heading.__annotations__,
+    *Totals.__annotations__,
+}
 
 
-def export_sheets(runs: Sequence[StoredRun]) -> dict[str, Sheet]:
-    """The sheets `Ticks`, `Weighings` and `Runs`."""
-    parts, weighings = [], []
+def export_sheets(runs: Sequence[StoredRun], every_s: float | None = None) -> dict[str, Sheet]:
+    """The sheets `Ticks`, `Weighings` and `Runs`. `every_s` thins the ticks."""
+    parts, weighings, summaries = [], [], []
     for run in runs:
         ticks = run.ticks(*_ALWAYS, *_IF_LOGGED, *(channel.column for channel in run.channels))
         loaded_s = run.totals.loaded_s
         drying_s = ticks["time_s"] - (np.nan if loaded_s is None else loaded_s)
         curves = curves_of(run, ticks)
-        parts.append(_tick_columns(run, ticks, drying_s, curves))
+        columns = _tick_columns(run, ticks, drying_s, curves)
+        parts.append(_thinned(columns, every_s) if every_s and len(drying_s) else columns)
+        summaries.append(run.summary() | (_conditions(curves[0]) if curves else {}))
         for curve in curves:
-            if curve.by_hand:
-                weighings += _weighing_rows(run, curve, drying_s, ticks["temperature_c"])
+            weighings += _weighing_rows(run, curve, drying_s, ticks["temperature_c"])
     lengths = [len(part["time_s"]) for part in parts]
     joined = {
         header: np.concatenate(
@@ -53,11 +63,35 @@ def export_sheets(runs: Sequence[StoredRun]) -> dict[str, Sheet]:
     }
     return {
         "Ticks": joined,
-        "Weighings": {
-            header: [row.get(header) for row in weighings] for header in _WEIGHING_HEADERS
-        },
-        "Runs": sheet_of(run.summary() for run in runs),
+        "Weighings": {header: [] for header in _WEIGHING_HEADERS} | {**sheet_of(weighings)},
+        "Runs": sheet_of(summaries),
     }
+
+
+def _conditions(curve: DryingCurve) -> dict[str, Value]:
+    """Those that no other column gives."""
+    given = (TEMPERATURE, INITIAL, "mass")
+    return {
+        title(n, c.unit or "-" * (n in _TAKEN)): c.value
+        for n, c in curve.conditions.items()
+        if n not in given
+    }
+
+
+def _thinned(columns: Columns, every_s: float) -> Columns:
+    """The first tick of each interval, the last of all, and those that hold a hand weighing."""
+    time_s = columns["time_s"]
+    kept = np.diff(time_s // every_s, prepend=-np.inf) > 0
+    kept[-1] = True
+    for header, values in columns.items():
+        if header.startswith("sample_") and header.endswith("_mass_g"):
+            kept |= np.isfinite(values)
+    rows = np.flatnonzero(kept)
+    thinned = {header: values[rows] for header, values in columns.items()}
+    # The heater stays what was applied since the row above, so that energy can still be summed.
+    periods_s, starts = np.diff(time_s, prepend=time_s[0] - 1), np.append(0, rows[:-1] + 1)
+    applied = np.add.reduceat(columns["heater"] * periods_s, starts)
+    return thinned | {"heater": (applied / np.add.reduceat(periods_s, starts)).round(6)}
 
 
 def _tick_columns(
@@ -84,6 +118,9 @@ def _tick_columns(
         for name, own in (values | {"provisional": np.array(float(curve.provisional))}).items():
             columns[prefix + name] = np.full(count, np.nan)
             columns[prefix + name][rows] = own.round(6)
+    if run.heading.kind == "imported" and curves:  # a CSV file has no other sheet for these
+        for header, value in _conditions(curves[0]).items():
+            columns[header] = np.array([value], dtype=object).repeat(count)
     return columns | {channel.column: ticks[channel.column] for channel in run.channels}
 
 
@@ -100,6 +137,7 @@ def _weighing_rows(
         "dry_mass_g": curve.dry_mass_g,
         "provisional": curve.provisional,
         "simulated": run.heading.simulated,
+        **_conditions(curve),
     }
     times_s, which = np.unique(curve.drying_s, return_inverse=True)
     columns = {

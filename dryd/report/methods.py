@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from dryd.api import Takes
+import numpy as np
+
+from dryd.api import Role, Takes
 from dryd.api.units import format_duration, format_moisture
+from dryd.drying.conditions import AIR_SPEED, DIAMETER, FAN, HUMIDITY, ISOTHERM, SHAPE
+from dryd.drying.geometry import SLAB, shape_named
 from dryd.study.annotations import DELTA_E, DELTA_E_METHOD
 from dryd.study.findings import Findings
 from dryd.study.wording import gaps, sentence, time_zero
@@ -37,10 +41,14 @@ def _material(found: Findings) -> Iterator[str]:
     if not found.logged:
         yield f"The data were {run.totals.reason or 'imported from a table'}"
     batch_g, origin = found.batch
+    stated = run.setup.conditions
+    shape = shape_named(stated.get(SHAPE, SLAB))
     facts = [
         product.name,
         batch_g and f"{batch_g:.5g} g {origin}",
+        shape != SLAB and f"in {shape}s",
         product.thickness_mm and f"{product.thickness_mm:g} mm thick",
+        DIAMETER in stated and f"{stated[DIAMETER]:g} mm in diameter",
         product.moisture_db and f"stated initial moisture {format_moisture(product.moisture_db)}",
     ]
     if any(facts):
@@ -60,13 +68,30 @@ def _dryer(found: Findings) -> Iterator[str]:
         yield f"The dryer's own controller held the air temperature, at setpoints from {software}"
     elif setup.capabilities.takes is Takes.NOTHING:
         yield f"The dryer was set by hand, and {software} only recorded the run"
-    if speed_m_s := setup.air_speed_m_s:
-        yield f"The air speed at full fan was stated as {speed_m_s:g} m/s"
+    yield from _airflow(found)
     room_c, humidity = found.annotations.get("room_c"), found.annotations.get("room_humidity")
     room = [] if room_c is None else [f"{room_c:.4g} °C"]
     room += [] if humidity is None else [f"{humidity * 100:.3g} % relative humidity"]
     if room:
         yield f"The room was at {' and '.join(room)}"
+
+
+def _airflow(found: Findings) -> Iterator[str]:
+    if not found.curves:
+        return
+    curve = max(found.curves, key=lambda each: each.drying_s[-1])
+    fan, speed = (curve.conditions.get(name) for name in (FAN, AIR_SPEED))
+    mean = "" if curve.steady_fan else "a mean of "
+    if fan:
+        yield f"During the drying, the fan ran at {mean}{fan.value:g} %"
+    if speed:
+        origin = "from the speeds stated for the fan's settings" if fan else "as stated"
+        if any(
+            c.role is Role.AIR_SPEED and np.isfinite(found.run.ticks(c.column)[c.column]).any()
+            for c in found.run.channels
+        ):
+            origin = "as measured"
+        yield f"The air speed was {mean}{speed.value:g} m/s, {origin}"
 
 
 def _programme(found: Findings) -> Iterator[str]:
@@ -121,13 +146,19 @@ def _energy(found: Findings) -> Iterator[str]:
 
 def _analysis(found: Findings) -> Iterator[str]:
     if fitted := [result for result in found.kinetics if result.sound]:
+        curve = fitted[0].curve
+        final = f"{curve.equilibrium_db:.3g} g/g dry basis" if curve.equilibrium_db else "zero"
+        if law := curve.conditions.get(ISOTHERM):
+            humidity = curve.conditions[HUMIDITY].value
+            final += f" (the isotherm {law.value} at {humidity:.3g} % relative humidity)"
         yield (
-            f"The moisture ratio, with the equilibrium moisture taken as zero, was fitted with "
+            f"The moisture ratio, with the equilibrium moisture taken as {final}, was fitted with "
             f"{len(fitted[0].fits)} thin-layer models by unweighted least squares, and these were "
             "ranked by AICc"
         )
     if diffusivity := next((r.diffusivity for r in fitted if r.diffusivity), None):
         yield f"Effective diffusivity assumes {diffusivity.method}"
+        yield "A second value comes from fitting Crank's whole series to the moisture ratio"
     if found.annotations.fresh_colour and any(
         each.name == DELTA_E for each in found.annotations.quality()
     ):

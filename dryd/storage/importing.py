@@ -1,14 +1,13 @@
 """Turns the curves of an old table into runs."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from dryd.api import BadInput, Entry, Outcome, Product, Record
-from dryd.drying.conditions import TEMPERATURE
+from dryd.drying.conditions import INITIAL, TEMPERATURE, THICKNESS, UNITS, Value, shown
 from dryd.drying.curve import Array, DryingCurve
 from dryd.paths import dryer_dir
 from dryd.storage.archive import WholeRun, add_runs, runs_in
@@ -22,27 +21,62 @@ _LONGEST_S = 365 * 86400
 
 
 def import_curves(
-    curves: Sequence[DryingCurve], source: Path, dryer: str, product: Product
-) -> list[WholeRun]:
-    """Store one run a group, all or none. A curve that is there already is refused."""
-    groups: dict[str, list[DryingCurve]] = {}
+    curves: Sequence[DryingCurve], source: Path, dryer: str, product: str | None
+) -> list[tuple[WholeRun, list[DryingCurve]]]:
+    """Store all or none, and give each run with its curves. One that is there already is refused.
+
+    Samples that stand side by side, under the same conditions, make one run.
+    """
+    groups: dict[str, dict[str, list[DryingCurve]]] = {}
     for curve in curves:
-        groups.setdefault(curve.group, []).append(curve)
-    runs = [_run(samples, source, dryer, product) for samples in groups.values()]
+        air = curve.conditions.get(TEMPERATURE)
+        key = (air and (air.column or air.value), _product(curve, product), _stated(curve))
+        groups.setdefault(curve.group, {}).setdefault(repr(key), []).append(curve)
+    parts = [
+        (f"{group} {_own_name(samples, sets.values())}".strip(), samples)
+        for group, sets in groups.items()
+        for samples in sets.values()
+    ]
+    runs = [_run(samples, name, source, dryer, product) for name, samples in parts]
     folder = dryer_dir(dryer)
     stored = runs_in(folder) if (folder / FILE_NAME).exists() else []
-    known = {r.setup.digest: r.heading.run_id for r in stored if r.heading.kind == "imported"}
+    imported = (run for run in stored if run.heading.kind == "imported")
+    known = {run.setup.digest: run.heading.run_id for run in imported}
     for run in runs:
         if twin := known.get(run.setup.digest):
             raise BadInput(f"{run.heading.name} was imported before, as run {twin}")
     folder.mkdir(parents=True, exist_ok=True)
     add_runs(folder, runs)
-    return runs
+    return [(run, samples) for run, (_, samples) in zip(runs, parts, strict=True)]
 
 
-def _run(samples: Sequence[DryingCurve], source: Path, dryer: str, product: Product) -> WholeRun:
+def _own_name(samples: Sequence[DryingCurve], sets: Collection[Sequence[DryingCurve]]) -> str:
+    """What tells these samples from the other sets in their table."""
+
+    def values(curve: DryingCurve) -> list[str]:
+        return [shown(each.value, each.unit) for each in curve.conditions.values()]
+
+    own = [text for text in values(samples[0]) if any(text not in values(s[0]) for s in sets)]
+    return " ".join(own) or samples[0].sample * (len(sets) > 1)
+
+
+def _product(curve: DryingCurve, name: str | None) -> Product:
+    column = curve.conditions.get(INITIAL) if curve.is_ratio else None
+    initial_db = curve.initial_db or (float(column.value) if column else None)
+    return Product(name or curve.material or None, None, initial_db, curve.thickness_mm)
+
+
+def _stated(curve: DryingCurve) -> dict[str, Value]:
+    """The conditions that neither the ticks nor the product hold."""
+    held = (TEMPERATURE, THICKNESS, INITIAL, "mass")
+    return {name: each.value for name, each in curve.conditions.items() if name not in held}
+
+
+def _run(
+    samples: Sequence[DryingCurve], label: str, source: Path, dryer: str, dried: str | None
+) -> WholeRun:
     first = samples[0]
-    product = replace(product, name=product.name or first.material or None)
+    product, stated = _product(first, dried), _stated(first)
     if any(sample.simulated for sample in samples):
         raise BadInput(f"{source} holds simulated data, which must not join a real dryer's runs")
     if len({sample.sample[:LONGEST_NAME] for sample in samples}) < len(samples):
@@ -55,7 +89,7 @@ def _run(samples: Sequence[DryingCurve], source: Path, dryer: str, product: Prod
     }
     if max(air_c) > _LONGEST_S:
         raise BadInput(f"{first.name} lasts over a year: check the time column and its unit")
-    name = f"{source.stem} {first.group}".strip()
+    name = f"{source.stem} {label}".strip()
     heading = new_heading(dryer, "imported", name, product.name, simulated=False)
     records = [
         Record(time_s, heading.started_wall_s, 0, None, air_c[time_s], (), 0.0, 0.0, 0.0, False)
@@ -66,7 +100,9 @@ def _run(samples: Sequence[DryingCurve], source: Path, dryer: str, product: Prod
         reason += f"; its masses are nominal, for {NOMINAL_DRY_G:g} g of dry matter"
     digest = hashlib.sha256(repr((first.group, product, entries, air_c)).encode()).hexdigest()
     totals = Totals(Outcome.COMPLETED, reason, max(air_c), loaded_s=0.0)
-    return WholeRun(heading, totals, product, records, entries, RunSetup(digest=digest))
+    units = {name: first.conditions[name].unit for name in stated if name not in UNITS}
+    setup = RunSetup(conditions=stated, condition_units=units, digest=digest)
+    return WholeRun(heading, totals, product, records, entries, setup)
 
 
 def _air_c(curve: DryingCurve) -> Array:
@@ -79,7 +115,9 @@ def _entries(curve: DryingCurve, initial_db: float | None) -> list[Entry]:
     if not masses_g.size:
         if curve.is_ratio and initial_db is None:
             raise BadInput('moisture ratios need --initial-moisture, such as "25 % wb"')
-        moisture_db = curve.given_ratio * (initial_db or 0) if curve.is_ratio else curve.moisture_db
+        moisture_db, final_db = curve.moisture_db, curve.equilibrium_db
+        if curve.is_ratio:
+            moisture_db = final_db + curve.given_ratio * ((initial_db or 0) - final_db)
         masses_g, dry_g = NOMINAL_DRY_G * (1 + moisture_db), NOMINAL_DRY_G
     sample = curve.sample[:LONGEST_NAME]
     fixed = {"tare": curve.tare_g, "dry_mass": dry_g}

@@ -9,16 +9,22 @@ import numpy as np
 
 from dryd.api import BadInput, PastCurve, Product
 from dryd.drying.conditions import (
+    FACES,
+    HUMIDITY,
     INITIAL,
+    ISOTHERM,
     ISOTHERMAL_C,
+    SHAPE,
     TEMPERATURE,
     THICKNESS,
+    TREATMENT,
     UNITS,
     Condition,
     steady,
 )
 from dryd.drying.curve import LEAST_TIMES, Array, DryingCurve
 from dryd.storage.archive import StoredRun, runs_in
+from dryd.storage.run_air import RunAir
 from dryd.storage.runs import SOUND_OUTCOMES
 from dryd.weighing.ledger import batch_from
 from dryd.weighing.moisture_curves import interval_means, moisture_curves, past_curves
@@ -39,6 +45,9 @@ def curves_of(run: StoredRun, ticks: Mapping[str, Array] | None = None) -> list[
     curves = moisture_curves(run.product, batch, drying_s, ticks["mass_g"], as_given)
     if "setpoint_c" in ticks:
         curves = [_with_air(curve, ticks, ticks["time_s"] - (loaded_s or 0.0)) for curve in curves]
+    if "setpoint_c" in ticks and curves and not as_given:
+        air = RunAir(run, len(drying_s))
+        curves = [air.added_to(curve, _end_s(curve)) for curve in curves]
     return [_of_run(curve, run) for curve in curves]
 
 
@@ -48,26 +57,39 @@ def _of_run(curve: DryingCurve, run: StoredRun) -> DryingCurve:
         THICKNESS: run.product.thickness_mm,
         INITIAL: round(first_db, 4) if math.isfinite(first_db) else None,
         "mass": run.product.mass_g,
-        "air_speed": run.setup.air_speed_m_s,
     }
     known = {name: Condition(v, UNITS[name]) for name, v in stated.items() if v is not None}
+    for name, value in run.setup.conditions.items():
+        unit = UNITS.get(name) or run.setup.condition_units.get(name, "")
+        incidental = name == HUMIDITY or name not in (*UNITS, SHAPE, FACES, TREATMENT)
+        known[name] = Condition(value, unit, incidental=incidental)
+    notes = curve.notes
+    if ISOTHERM in known and HUMIDITY not in (*known, *curve.conditions):
+        del known[ISOTHERM]
+        notes += ("no humidity was logged for its isotherm, so Me is taken as 0",)
     material = (heading.product or "").casefold()
     return replace(
         curve,
         name=f"{heading.run_id} {curve.sample}",
         conditions={**curve.conditions, **known},
         material=material,
+        notes=notes,
         run_id=heading.run_id,
         source=f"the log of {material or 'these runs'}",
         origin="simulated" if heading.simulated else "measured",
     )
 
 
+def _end_s(curve: DryingCurve) -> float:
+    """Of the part that is fitted."""
+    return float(min((curve.while_heated() or curve).drying_s[-1], curve.heated_until_s))
+
+
 def _with_air(curve: DryingCurve, ticks: Mapping[str, Array], drying_s: Array) -> DryingCurve:
     """Adds the air's mean while it was heated, and whether air and setpoint were steady."""
     heated_s = drying_s[np.isfinite(ticks["setpoint_c"])]
     curve = replace(curve, heated_until_s=float(heated_s[-1]) if heated_s.size else math.inf)
-    end_s = min((curve.while_heated() or curve).drying_s[-1], curve.heated_until_s)
+    end_s = _end_s(curve)
     if end_s <= 0 or not np.isfinite(ticks["temperature_c"]).any():
         return curve
     means_c = interval_means(np.linspace(0, end_s, 7), drying_s, ticks["temperature_c"])[1:]

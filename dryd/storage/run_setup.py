@@ -17,6 +17,7 @@ from dryd.api import (
     ScaleCalibration,
     ThermalModel,
 )
+from dryd.drying.fan import FanSpeeds, with_full_fan
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,18 @@ class RunSetup:
     instruments: tuple[UsedPlugin, ...] = ()
     heater_w: float | None = None
     limit_c: float | None = None
-    air_speed_m_s: float | None = None
+    air_speed_m_s: float | None = None  # at full fan
+    fan_speeds: Mapping[float, float] = field(default_factory=dict)  # m/s at other settings
     versions: Mapping[str, str] = field(default_factory=dict)
 
     # A recipe.
     recipe: str = ""
     source: str = ""
     product: Product = field(default_factory=Product)
+    conditions: Mapping[str, float | str] = field(default_factory=dict)  # any beyond the product's
+    condition_units: Mapping[str, str] = field(
+        default_factory=dict
+    )  # of those that dryd does not know
     target_db: float | None = None
     samples: tuple[str, ...] = ()
     model: ThermalModel | None = None  # with the controller, only if the device takes power
@@ -64,6 +70,10 @@ class RunSetup:
 
     ceiling_c: float | None = None  # of an autotune
     digest: str | None = None  # of an imported run's data, to know it again
+
+    @property
+    def speeds_by_fan(self) -> FanSpeeds:
+        return with_full_fan(self.fan_speeds, self.air_speed_m_s)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -10,7 +10,7 @@ from dryd.formats.table import Sheet, sheet_of
 from dryd.study import wording
 from dryd.study.annotations import DELTA_E_METHOD, folded
 from dryd.study.findings import Findings
-from dryd.study.measures import HEATER_ONLY, Measure, measures_of, printed
+from dryd.study.measures import HEATER_ONLY, Measure, measures_of, meters_compare, printed
 from dryd.study.selection import Selection
 from dryd.study.significance import METHOD
 
@@ -39,7 +39,7 @@ class Comparison:
         if measure_names:
             chosen = {m.name: m for name in measure_names for m in _chosen(self.measures, name)}
             self.measures = list(chosen.values())
-        elif all(found.annotations.metered_mj for found in self.members):
+        elif all(f.annotations.metered_mj for f in self.members) and meters_compare(selection):
             self.measures = [m for m in self.measures if HEATER_ONLY not in m.convention]
 
     @property
@@ -56,7 +56,8 @@ class Comparison:
         if self.selection.provisional:
             said.append("Moisture is provisional where it rests on a stated initial moisture")
         if any(HEATER_ONLY in measure.convention for measure in self.measures):
-            said.append(f"Heater-only energy is for the whole run: {HEATER_ONLY}")
+            span = "up to that target" if self.selection.to_target else "for the whole run"
+            said.append(f"Heater-only energy is {span}: {HEATER_ONLY}")
         if reasons := list(self.selection.left_out.values()):
             said.append(f"Runs left out: {len(reasons)} ({'; '.join(sorted(set(reasons)))})")
         if any(found.annotations.fresh_colour for found in self.members):
@@ -74,6 +75,11 @@ class Comparison:
             yield f"Simulated runs left out: {selection.passed_over}. --simulated compares those."
         if selection.target_db is None and any(found.curve for found in self.members):
             yield "These runs have no target moisture: add --target to compare drying times."
+        if not meters_compare(selection):
+            yield (
+                "Metered energy is left out: a meter's reading is of a whole run, and not all of "
+                "these ended at this target."
+            )
         if len({wording.time_zero(found.run) for found in self.members}) > 1:
             yield "Some of these runs had no load step: their time counts from their start."
         for group, members in selection.groups.items():

@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import fmean, stdev
 
 from dryd.api import BadInput
+from dryd.api.units import format_moisture
 from dryd.study.annotations import folded, same_unit
 from dryd.study.findings import Findings
 from dryd.study.selection import Selection
@@ -13,16 +14,41 @@ from dryd.study.significance import Significance, significance
 
 HEATER_ONLY = "heater output × rating, not metered, and without the fan"
 _DRYING_TIME = "Drying time"
-_FROM_THE_LOG: dict[tuple[str, str, str], Callable[[Findings], float | None]] = {
+_ENDS_THERE = 1.1  # times the drying time, for a run that states no target
+_Readers = dict[tuple[str, str, str], Callable[[Findings], float | None]]
+
+
+def _per_kg_to_target(found: Findings, energy_mj: float | None) -> float | None:
+    batch_g = found.batch[0]
+    if not (energy_mj and batch_g and found.water_kg and found.curve and found.target_db):
+        return None
+    first_db = float(found.curve.moisture_db[0])
+    return energy_mj / (batch_g / 1000 * (first_db - found.target_db) / (1 + first_db))
+
+
+def _ends_at_target(found: Findings) -> bool:
+    """Only then is a meter's reading, which is of the whole run, the energy to the target."""
+    if not (found.dried and found.curve and found.target_db):
+        return False
+    if own_db := found.run.setup.target_db:
+        return format_moisture(own_db) == format_moisture(found.target_db)
+    return bool(found.curve.drying_s[-1] <= _ENDS_THERE * found.dried.drying_s)
+
+
+_TIME: _Readers = {
     (_DRYING_TIME, "min", "From time zero to the target, interpolated"): (
         lambda found: found.dried.drying_s / 60 if found.dried else None
     ),
+}
+_METERED: _Readers = {
     ("Energy, metered", "MJ", "From the electricity meter, as entered"): (
         lambda found: found.annotations.metered_mj
     ),
     ("Specific energy, metered", "MJ/kg water", "Metered energy over the water removed"): (
         lambda found: found.per_kg(found.annotations.metered_mj)
     ),
+}
+_HEATER: _Readers = {
     ("Energy, heater only", "MJ", f"Whole run: {HEATER_ONLY}"): lambda found: (
         found.run.totals.energy_mj
     ),
@@ -30,6 +56,21 @@ _FROM_THE_LOG: dict[tuple[str, str, str], Callable[[Findings], float | None]] = 
         lambda found: found.per_kg(found.run.totals.energy_mj)
     ),
 }
+_HEATER_TO_TARGET: _Readers = {
+    ("Energy, heater only", "MJ", f"From time zero to the target: {HEATER_ONLY}"): (
+        lambda found: found.heater_to_target_mj
+    ),
+    (
+        "Specific energy, heater only",
+        "MJ/kg water",
+        f"Energy over water, both to the target: {HEATER_ONLY}",
+    ): (lambda found: _per_kg_to_target(found, found.heater_to_target_mj)),
+}
+
+
+def meters_compare(selection: Selection) -> bool:
+    metered = (found for found in selection.members if found.annotations.metered_mj)
+    return not selection.to_target or all(map(_ends_at_target, metered))
 
 
 @dataclass(frozen=True)
@@ -96,7 +137,9 @@ def measures_of(selection: Selection) -> list[Measure]:
         measure.values[group][run_id] = value
 
     members = [(group, found) for group, runs in selection.groups.items() for found in runs]
-    for about, read in _FROM_THE_LOG.items():
+    readers = _TIME | (_METERED if meters_compare(selection) else {})
+    readers |= _HEATER_TO_TARGET if selection.to_target else _HEATER
+    for about, read in readers.items():
         for group, found in members:
             if (value := read(found)) is not None:
                 add(group, found.run.heading.run_id, about, value)

@@ -22,6 +22,7 @@ class Selection:
     target_db: float | None
     simulated: bool
     passed_over: int  # simulated runs, where nothing asked for them
+    to_target: bool  # a target was given, so energy counts only as far as that
 
     @property
     def members(self) -> list[Findings]:
@@ -91,7 +92,7 @@ def select(
     fit = [run for run in wanted if run.heading.run_id not in left_out]
     if len({folded(names[run.heading.run_id]) for run in fit}) > MOST_GROUPS:
         raise BadInput(f"these runs make over {MOST_GROUPS} groups: choose some with --group")
-    target_db = target_db or _common_target(fit)
+    to_target, target_db = target_db is not None, target_db or _common_target(fit)
     groups: dict[str, list[Findings]] = {spelled[key]: [] for key in order}
     for run in fit:
         found = Findings(run, target_db)
@@ -103,6 +104,5 @@ def select(
     if not groups:
         reasons = "; ".join(f"{run_id}: {why}" for run_id, why in left_out.items())
         raise BadInput(f"there are no runs to compare ({reasons or '`dryd runs` lists them'})")
-    return Selection(
-        groups, left_out, target_db, simulated, 0 if simulated else len(runs) - len(wanted)
-    )
+    passed_over = 0 if simulated else len(runs) - len(wanted)
+    return Selection(groups, left_out, target_db, simulated, passed_over, to_target)

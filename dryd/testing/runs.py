@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dryd.api import Event, Json
 from dryd.daemon.simulation import batch_options, simulate
 from dryd.daemon.start import start_recipe
+from dryd.drying.fan import SIMULATED_SPEEDS
 from dryd.registry.recipes import read_recipe
 from dryd.storage.archive import runs_in
 from dryd.storage.runs import Totals
@@ -26,7 +27,7 @@ class SimulatedRun:
 
 def run_recipe(text: str, controller: str | None = None, **simulator: Json) -> SimulatedRun:
     """As `dryd run --simulate --speed max`. `simulator` takes the simulated dryer's options."""
-    recipe = read_recipe(text, "recipe")
+    recipe = read_recipe(text, "recipe", fan_speeds=SIMULATED_SPEEDS)
     begin = partial(start_recipe, recipe=recipe, source="recipe", controller=controller)
     options = {"speed": "max", **batch_options(recipe), **simulator}
     with TemporaryDirectory() as folder:

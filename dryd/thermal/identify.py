@@ -34,6 +34,7 @@ TERMS = {
 }
 SLOWEST_PROBE_S = 15.0  # a sheathed probe in a dryer's draught
 WARMEST_ROOM_C = 42.0
+COLDEST_ROOM_C = -5.0
 MAX_GAIN_ERROR = 0.25  # standard error over value
 NOISE_FLOOR_C = 0.002  # so that rounding errors in a computed log support no term
 
@@ -248,6 +249,11 @@ def fit_log(log: HeatLog) -> Fit:
             f"the dryer is at {log.temperature_c[0]:.0f} °C when the log begins, and the log does "
             "not show what power held it there. Start it from cold or before the step, "
             "and check that it is in °C."
+        )
+    if ambient_c < COLDEST_ROOM_C:
+        raise BadInput(
+            f"the best fit has the room at {ambient_c:.0f} °C, which cannot be: are these the "
+            f"right columns, and is the heater's scale right? {NEEDS_A_STEP}"
         )
     model = replace(_unit_model(best.shape), gain_c=gain_c, ambient_c=ambient_c, rmse_c=rmse_c)
     try:

@@ -72,6 +72,6 @@ def assemble(recipe: Recipe, setup: RunSetup, resuming: bool = False) -> RecipeP
         control,
         estimator,
         scale,
-        setup.air_speed_m_s,
+        setup.speeds_by_fan,
         setup.confirms_itself,
     )

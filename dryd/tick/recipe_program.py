@@ -19,6 +19,7 @@ from dryd.api import (
 )
 from dryd.api.instrument import reading_of
 from dryd.api.units import format_duration
+from dryd.drying.fan import FanSpeeds, speed_at
 from dryd.recipe import Directive, Engine, Recipe
 from dryd.safety.supervisor import Demand
 from dryd.tick.air_control import AirControl
@@ -54,7 +55,7 @@ class RecipeProgram(Program):
         control: AirControl | None,
         estimator: GuardedEstimator,
         scale: Scale | None = None,
-        air_speed_m_s: float | None = None,
+        fan_speeds: FanSpeeds | None = None,
         confirms_itself: bool = False,
     ) -> None:
         super().__init__()
@@ -68,7 +69,7 @@ class RecipeProgram(Program):
         self._control = control
         self._device = device
         self._scale = scale
-        self._air_speed_m_s = air_speed_m_s
+        self._fan_speeds = fan_speeds or {}
         self._confirms_itself = confirms_itself
         self._schedule = WeighingSchedule()
         self._time_s = 0.0
@@ -181,8 +182,8 @@ class RecipeProgram(Program):
     ) -> Observation:
         """An instrument's air speed beats the config's, and its humidity fills in for none."""
         speed_m_s = reading_of(Role.AIR_SPEED, readings)
-        if speed_m_s is None and self._air_speed_m_s is not None:
-            speed_m_s = self._air_speed_m_s * (1.0 if fan is None else fan)
+        if speed_m_s is None:
+            speed_m_s = speed_at(self._fan_speeds, 1.0 if fan is None else fan)
         if humidity is None and (percent := reading_of(Role.HUMIDITY, readings)) is not None:
             humidity = percent / 100
         return Observation(drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open))

@@ -78,7 +78,8 @@ class Api:
     async def _preview(self, request: web.Request) -> web.StreamResponse:
         recipe, controls = await _body(request, RecipeText), self._controls
         now = controls.status()
-        dryer = (controls.config.limit, controls.model_file(), now.simulated, now.capabilities)
+        limits = (controls.config.limit, tuple(controls.config.speeds_by_fan.items()))
+        dryer = (*limits, controls.model_file(), now.simulated, now.capabilities)
         return await self._from_child(request, recipes.preview, recipe.text, recipe.source, *dryer)
 
     async def _start(self, request: web.Request) -> web.Response:

@@ -58,6 +58,7 @@ def check(recipe: str, dryer: str | None, as_json: bool) -> None:
     """
     from dryd.api import BOARD, Takes
     from dryd.config import find_config
+    from dryd.drying.fan import SIMULATED_SPEEDS
     from dryd.formats.yaml import read_text
     from dryd.recipe import DEFAULT_LIMIT_C, advice, find_recipe, timeline
     from dryd.registry.recipes import read_recipe
@@ -81,7 +82,8 @@ def check(recipe: str, dryer: str | None, as_json: bool) -> None:
         else:
             remarks.append(f"The dryer {found[0]!r} has not been tuned: run `dryd autotune` first.")
     path = find_recipe(recipe)
-    checked = read_recipe(read_text(path), str(path), limit_c)
+    speeds = found[1].speeds_by_fan if found else SIMULATED_SPEEDS
+    checked = read_recipe(read_text(path), str(path), limit_c, speeds)
     remarks += advice(checked, model, device)
     slots = timeline(checked)
     hidden = max(len(slots) - 2 * SHOWN_AT_EACH_END, 0)

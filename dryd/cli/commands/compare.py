@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dryd.cli.option_checks import only_with
 from dryd.cli.output import json_option, print_json, print_table
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def compare(
 
     for path in outputs:
         check_output(path, suffixes=(*SUFFIXES, ".xlsx", ".csv"))
+    drawn = any(path.suffix.lower() in SUFFIXES for path in outputs)
+    only_with("a figure from -o", drawn, "no_caption")
     comparison = comparing.compare(
         *run_ids, groups=groups, measures=measures, target=target, simulated=simulated
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dryd.cli.curve_options import curve_options, print_notes, with_prompt
+from dryd.cli.curve_options import columns_line, curve_options, print_notes, with_prompt
 from dryd.cli.output import json_option, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -21,11 +21,8 @@ if TYPE_CHECKING:
     "sources", metavar="TABLE|RUN_ID...", nargs=-1, required=True, type=click.Path(readable=False)
 )
 @curve_options
-@click.option("--equilibrium", metavar="M", default="0 db", help='Me, such as "5 % wb". Default 0.')
 @click.option("--model", "models", metavar="NAME", multiple=True, help="Only this; repeatable.")
-@click.option("--thickness", metavar="LENGTH", help='The full thickness, "7 mm": gives D.')
-@click.option("--faces", type=click.IntRange(1, 2), default=2, help="Drying faces. Default 2.")
-@click.option("--activation-energy", is_flag=True, help="Across isothermal curves.")
+@click.option("--activation-energy", is_flag=True, help="For each series of temperatures.")
 @click.option("--plot", type=click.Path(path_type=Path), help="Write a .png, .svg or .pdf.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write an .xlsx or .csv.")
 @json_option
@@ -69,7 +66,7 @@ def fit(
     for result in kinetics.results:
         _show(result)
     for each in kinetics.activation_energies:
-        name = f" of {each.material}" * bool(each.material) + " (simulated)" * each.simulated
+        name = f" of {each.series}" * bool(each.series) + " (simulated)" * each.simulated
         figure = _with_interval(each.kj_mol, each.interval_kj_mol)
         click.echo(f"Activation energy{name}: {figure} kJ/mol, R² {each.r2:.4f}\n  {each.method}\n")
     click.echo(METHOD)
@@ -81,12 +78,21 @@ def _with_interval(value: float, interval: tuple[float, float]) -> str:
 
 
 def _show(result: Result) -> None:
+    from dryd.drying.conditions import TEMPERATURE, described
+    from dryd.drying.curve import columns_read
+    from dryd.drying.series import BY_CHANCE
+
     curve = result.curve
     facts = [f"{len(curve.ratio)} points"]
     facts += [] if curve.temperature_c is None else [f"air at {curve.temperature_c:.1f} °C"]
+    facts += [
+        described(n, c) for n, c in curve.conditions.items() if n not in (TEMPERATURE, *BY_CHANCE)
+    ]
     facts += ["SIMULATED"] * curve.simulated
     facts += ["provisional until the dry mass is measured"] * curve.provisional
     click.secho(f"{curve.name}: {', '.join(facts)}", bold=True)
+    if curve.columns:
+        click.echo(columns_line(columns_read([curve])))
     click.echo("\n".join((curve.convention, *(f"Note: {note}" for note in curve.notes))))
     rows = []
     for each in result.fits.values():

@@ -10,6 +10,8 @@ import click
 
 from dryd import paths
 from dryd.cli.client import dryer_option
+from dryd.cli.curve_options import dates_option
+from dryd.cli.option_checks import only_with
 from dryd.cli.output import json_option, print_json, print_table
 from dryd.errors import BadInput
 
@@ -53,11 +55,15 @@ def _dryer_model_path(dryer: str | None, simulated: bool) -> Path:
 @click.command()
 @click.argument("log", type=FILE)
 @click.option("--time", metavar="COL", help="The time column.")
-@click.option("--heater", metavar="COL", help="The heater column: percent, or 0 to 1.")
+@click.option("--heater", metavar="COL", help="The heater column: percent, 0 to 1, or on and off.")
+@click.option("--heater-scale", type=float, metavar="N", help="Its value at full power: 255.")
 @click.option("--temperature", metavar="COL", help="The air temperature column.")
 @click.option(
-    "--time-unit", metavar="U", help="s, min or h, if the header is silent.  [default: s]"
+    "--time-unit",
+    metavar="U",
+    help="ns, us, ms, s, min or h, if the header is silent.  [default: s]",
 )
+@dates_option
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option("--range", "cell_range", metavar="A1:D40", help="The cells that hold the table.")
 @click.option("--plot", type=FILE, help="Draw the fit to this .png, .svg or .pdf file.")
@@ -71,8 +77,10 @@ def identify(
     log: Path,
     time: str | None,
     heater: str | None,
+    heater_scale: float | None,
     temperature: str | None,
     time_unit: str | None,
+    dates: str | None,
     sheet: str | None,
     cell_range: str | None,
     plot: Path | None,
@@ -98,6 +106,7 @@ def identify(
     from dryd.thermal.store import save_model
     from dryd.thermal.table_fit import fit_table
 
+    only_with("--store", store, "dryer")
     if plot:
         from dryd.formats.figure import SUFFIXES
 
@@ -108,10 +117,10 @@ def identify(
     if any(setting and setting > 1 for setting in settings):
         raise BadInput("--fan and --vent go up to 100 %")
 
-    table = read_table(log, sheet, cell_range)
+    table = read_table(log, sheet, cell_range, dates)
     for note in table.notes:
         click.echo(f"Note: {note}", err=True)
-    found = fit_table(table, time, heater, temperature, time_unit)
+    found = fit_table(table, time, heater, temperature, time_unit, heater_scale)
     model = found.fit.model
     model = replace(
         model,

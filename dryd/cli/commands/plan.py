@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dryd.cli.model_options import FILE, check_outputs, plot_option, print_cautions, read_conditions
+from dryd.cli.option_checks import only_with
 from dryd.cli.output import json_option, print_json
 from dryd.durations import format_duration
 from dryd.errors import BadInput
@@ -45,6 +46,7 @@ def plan(
     from dryd.drying.trained.recipe import recipe_of
     from dryd.drying.trained.store import load_drying_model
 
+    only_with("-o", output, "product")
     model = load_drying_model(model_file)
     check_outputs([model_file], None, plot)
     if output and (output.suffix.lower() not in (".yaml", ".yml") or output.exists()):

@@ -55,6 +55,8 @@ def predict(
     from dryd.drying.trained import sheets
     from dryd.drying.trained.store import load_drying_model
 
+    if about and (words or times or profile or output or plot):
+        raise BadInput("--about predicts nothing: leave out the conditions and the other options")
     model, given = load_drying_model(model_file), read_conditions(words)
     check_outputs([model_file], output, plot)
     if about:

@@ -31,8 +31,9 @@ def run(launch: Launch, recipe: str, controller: str | None) -> None:
         return
     from dryd.daemon.simulation import batch_options
     from dryd.daemon.start import start_recipe
+    from dryd.drying.fan import SIMULATED_SPEEDS
     from dryd.registry.recipes import read_recipe
 
-    checked = read_recipe(text, source)
+    checked = read_recipe(text, source, fan_speeds=SIMULATED_SPEEDS)
     begin = partial(start_recipe, recipe=checked, source=source, controller=controller)
     launch.on_simulator(begin, **batch_options(checked))

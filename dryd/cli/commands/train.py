@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from dryd.cli.curve_options import columns_line, curve_options, with_prompt
 from dryd.cli.model_options import FILE, check_outputs, plot_option, print_model
 from dryd.cli.output import json_option, print_json, progress_bar
 from dryd.errors import BadInput
@@ -37,15 +38,7 @@ _curve_options = _options(
     click.argument("table", type=FILE, required=False),
     click.option("--run", "runs", metavar="RUN_ID", multiple=True, help="In place of a table."),
     click.option("--product", metavar="NAME", help="Every real stored run of this product."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook."),
-    click.option("--range", "cell_range", metavar="A1:H40", help="The cells, with the header."),
-    click.option("--time", metavar="COL", help="Drying time."),
-    click.option("--time-unit", metavar="UNIT", help="s, min or h, if the header does not say."),
-    click.option("--moisture", metavar="COL", help="Moisture content."),
-    click.option("--basis", type=click.Choice(["db", "wb"]), help="If the header does not say."),
-    click.option("--ratio", metavar="COL", help="Moisture ratio."),
-    click.option("--mass", metavar="COL", help="Sample mass, with --dry-mass."),
-    click.option("--dry-mass", metavar="MASS|COL", help='Such as "13 g", or a column.'),
+    curve_options,
     click.option(
         "--input",
         "inputs",
@@ -53,7 +46,6 @@ _curve_options = _options(
         multiple=True,
         help="A condition to learn from; repeat it. Default: columns with usual headers.",
     ),
-    click.option("--by", metavar="COL", help="What tells curves apart."),
     click.option("--generated", is_flag=True, help="The table was computed, and not measured."),
     click.option("--hold-out", metavar="CURVE", multiple=True, help="Test on this curve or run."),
 )
@@ -73,12 +65,13 @@ def _curves(
     if bool(table) == bool(runs or product):
         raise BadInput("give either a table, or stored runs with --run RUN_ID or --product NAME")
     if table:
-        return read_curves(table, **read)
+        return read_curves(table, **with_prompt(read))
+    inputs = read.pop("inputs")
     if any(read.values()):
         raise BadInput("options that name columns are for a table: leave them out with stored runs")
     from dryd.storage.training_runs import curves_of_runs
 
-    return curves_of_runs(runs, product)
+    return curves_of_runs(runs, product, inputs)
 
 
 def _finisher(options: dict[str, Any], source: Path | None) -> Callable[["Training"], None]:
@@ -106,10 +99,11 @@ def _finisher(options: dict[str, Any], source: Path | None) -> Callable[["Traini
 
             plot_training(training, plot)
         if as_json:
-            print_json(
-                sheets.about(training.model) | {"file": str(output), "notes": training.notes}
-            )
+            more = {"file": str(output), "notes": training.notes, "columns": training.rows.columns}
+            print_json(sheets.about(training.model) | more)
             return
+        if training.rows.columns:
+            click.echo(columns_line(training.rows.columns))
         print_model(training.model)
         for note in training.notes:
             click.secho(f"Note: {note}.", fg="yellow")

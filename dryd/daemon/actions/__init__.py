@@ -82,7 +82,7 @@ async def _sync(service: Service) -> Json:
 @action
 async def _run(service: Service, text: str, source: str, controller: str | None = None) -> Json:
     async with service.busy:
-        recipe = read_recipe(text, source, service.config.limit)
+        recipe = read_recipe(text, source, service.config.limit, service.config.speeds_by_fan)
         await start.start_recipe(service, recipe, source, controller)
     return status.status(service).document()
 

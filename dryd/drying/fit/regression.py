@@ -131,6 +131,8 @@ def _assess(name: str, values: Array, settled: bool, times: Array, ratios: Array
         reason = "its parameters were still drifting when the search ended"
     elif len(loose) >= min(2, size):
         reason = f"the curve does not fix even the sign of {', '.join(loose)}"
+    elif loose and _is_wild(model, values, half, times):
+        reason = f"the curve does not fix {loose[0]}, even roughly"
     total = float(np.sum((ratios - ratios.mean()) ** 2))
     penalty = 2 * k + 2 * k * (k + 1) / (count - k - 1) if count > k + 1 else math.nan
     bounds = zip((values - half).tolist(), (values + half).tolist(), strict=True)
@@ -146,6 +148,16 @@ def _assess(name: str, values: Array, settled: bool, times: Array, ratios: Array
         # Below this, differences between exact fits are rounding, and must not rank them.
         aicc=count * math.log(max(sse / count, 1e-20)) + penalty,
     )
+
+
+def _is_wild(model: Model, values: Array, half: Array, times: Array) -> bool:
+    """Whether a parameter that may be zero may as well move the curve by its whole height.
+
+    An offset of 0.001 ± 0.01 is known to be small. A rate of 4 ± 1e13 is not known at all.
+    """
+    steps = np.diag(half)[half > np.abs(values)]
+    ends = model.ratio(times[:, None], *np.vstack([values - steps, values + steps]).T)
+    return not (np.abs(ends - model.ratio(times, *values)[:, None]) < 1).all()
 
 
 def _unit_errors(model: Model, values: Array, times: Array) -> Array:

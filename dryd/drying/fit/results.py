@@ -4,17 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from dryd.drying.conditions import THICKNESS
+from dryd.drying.conditions import DIAMETER, FACES, SHAPE, title
 from dryd.drying.curve import DryingCurve
-from dryd.drying.fit.diffusion import ActivationEnergy, Diffusivity, diffusivity
+from dryd.drying.fit.arrhenius import ActivationEnergy
+from dryd.drying.fit.diffusion import Diffusivity, diffusivity
 from dryd.drying.fit.models import MODELS
 from dryd.drying.fit.regression import METHOD, Fit, fit_curve
+from dryd.drying.geometry import SIZES
 from dryd.errors import BadInput
 from dryd.formats.table import Sheet, sheet_of
 
 _FACTS = (
     *("name", "convention", "temperature_c", "isothermal", "thickness_mm", "material"),
-    *("run_id", "simulated", "provisional", "notes"),
+    *("run_id", "simulated", "provisional", "notes", "equilibrium_db", "columns"),
 )
 
 
@@ -38,17 +40,44 @@ class Result:
         return facts | {"points": len(self.curve.ratio), "best": best}
 
 
-def analyse(curve: DryingCurve, models: Iterable[str] | None = None, faces: int = 2) -> Result:
-    fits, found, notes = fit_curve(curve.time_min, curve.ratio, models), None, curve.notes
+def _diffusivity(curve: DryingCurve) -> tuple[Diffusivity | None, list[str]]:
+    """With notes on where its size came from, or on why there is none."""
+    name, geometry = SIZES[curve.shape], curve.geometry
+    size = curve.conditions.get(name)
+    if size is None or geometry is None:
+        if size:
+            return None, [
+                f"no diffusivity, as its {name} is not one value above zero: add --{name}"
+            ]
+        if curve.conditions.keys() & {SHAPE, FACES}:
+            return None, [f"no diffusivity without its {name}: add --{name}"]
+        return None, ["no diffusivity without its shape: add --shape"] * (
+            DIAMETER in curve.conditions
+        )
+    notes = [f"the {name}, {geometry.size_mm:g} mm, is from the column {size.column!r}"] * bool(
+        size.column
+    )
+    try:
+        found = diffusivity(curve, geometry)
+    except BadInput as reason:
+        return None, [*notes, str(reason)]
+    if not found.agree:
+        notes.append(
+            f"the two diffusivities disagree, {found.m2_s:.3g} m²/s from the slope and "
+            f"{found.series_m2_s:.3g} from the whole series: diffusion in a {geometry.shape} alone "
+            "does not describe this curve, or it ends too early for the slope. Say which you quote"
+        )
+    return found, notes
+
+
+def analyse(curve: DryingCurve, models: Iterable[str] | None = None) -> Result:
+    fits, notes = fit_curve(curve.time_min, curve.ratio, models), curve.notes
     if not curve.by_hand:
         notes += ("a load cell's errors are not independent, so the intervals are too narrow",)
-    if curve.thickness_mm:
-        if column := curve.conditions[THICKNESS].column:
-            notes += (f"the thickness, {curve.thickness_mm:g} mm, is from the column {column!r}",)
-        try:
-            found = diffusivity(curve, curve.thickness_mm, faces)
-        except BadInput as reason:
-            notes += (str(reason),)
+    found, remarks = _diffusivity(curve)
+    notes += tuple(remarks)
+    if curve.equilibrium_db and curve.ratio.min() < -0.01:
+        notes += ("the curve dries past its equilibrium moisture, so that is too high",)
     if curve.temperature_c is not None and not curve.isothermal:
         notes += ("the temperature was not steady, so the constants describe this history only",)
     return Result(replace(curve, notes=notes), fits, found)
@@ -58,6 +87,10 @@ def as_document(results: Sequence[Result], energies: Sequence[ActivationEnergy])
     curves = [
         result.facts()
         | {
+            "conditions": {
+                name: {"value": each.value, "unit": each.unit}
+                for name, each in result.curve.conditions.items()
+            },
             "diffusivity": asdict(result.diffusivity) if result.diffusivity else None,
             "fits": {
                 name: asdict(fit) | {"rank": result.rank(fit), "equation": MODELS[name].equation}
@@ -75,6 +108,8 @@ def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in values.items():
         if key.startswith("interval"):
             cells[f"{prefix}low_95"], cells[f"{prefix}high_95"] = value
+        elif isinstance(value, dict):
+            cells[prefix + key] = "; ".join(f"{name}: {each}" for name, each in value.items())
         else:
             cells[prefix + key] = "; ".join(map(str, value)) if isinstance(value, tuple) else value
     return cells
@@ -86,7 +121,8 @@ def as_sheets(results: Sequence[Result], energies: Sequence[ActivationEnergy]) -
         curve = result.curve
         label: dict[str, Any] = {"curve": curve.name, "simulated": curve.simulated}
         found = _flat(asdict(result.diffusivity), "diffusivity_") if result.diffusivity else {}
-        curves.append(_flat(result.facts()) | found)
+        conditions = {title(name, each.unit): each.value for name, each in curve.conditions.items()}
+        curves.append((own := _flat(result.facts()) | found) | conditions | own)
         for name, fit in result.fits.items():
             about = label | {"model": name, "status": fit.status}
             figures = {k: getattr(fit, k) for k in ("r2", "rmse", "reduced_chi2", "aicc", "reason")}

@@ -1,10 +1,14 @@
 """Finds the slips in a curve as it was typed: refuses the sure ones, and notes the rest."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
 from dryd.drying.curve import Array
-from dryd.drying.table_curves.grouping import Index, starts_again
+from dryd.drying.table_curves.condition_columns import ConditionColumn
+from dryd.drying.table_curves.grouping import Index, is_mixed, starts_again
 from dryd.drying.table_curves.quantities import HIGHEST_RATIO
 from dryd.errors import BadInput
 from dryd.formats.table import Column
@@ -55,11 +59,26 @@ def check_masses(column: Column, rows: Index, net_g: Array, floor_g: Array | flo
         )
 
 
-def check_dry_mass(dry_g: Array | None, initial_db: float | None) -> None:
-    if dry_g is None and initial_db is None:
-        raise BadInput('masses need --dry-mass, such as "13 g", or --initial-moisture "90 % wb"')
-    if dry_g is not None and ((dry_g <= 0).any() or initial_db is not None):
-        raise BadInput("give either a --dry-mass above zero or an --initial-moisture")
+def check_pooled(
+    columns: Sequence[ConditionColumn], times_s: Array, rows: Index, name: str
+) -> None:
+    for each in columns:
+        if each.column and is_mixed(each, times_s, rows):
+            raise BadInput(
+                f"{each.column.source}: the curve {name!r} would pool rows of different "
+                f"{each.name.replace('_', ' ')}: add --by {each.column.label!r} as well"
+            )
+
+
+def check_restarts(time: Column, values: Array, curves: Sequence[Index]) -> None:
+    """A spreadsheet shows 25 hours as 1:00, and saves that to a CSV file."""
+    for before, after in pairwise(curves if time.is_clock else ()):
+        if values[after[0]] <= values[before[-1]] < values[before[0]]:
+            raise time.refuse(
+                after[0],
+                "starts the time again, though the drying goes on: for times past 24 h, format "
+                "the cells as [h]:mm. If it is another curve, add a column called Sample",
+            )
 
 
 def rises(rows: NDArray[np.int64], values: Array) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from dryd.drying.conditions import shown
 from dryd.drying.curve import Array
-from dryd.drying.table_curves.condition_columns import ConditionColumn
+from dryd.drying.series import BY_CHANCE, levels
+from dryd.drying.table_curves.condition_columns import ConditionColumn, fill_down, is_blank
 from dryd.errors import BadInput
 from dryd.formats.table import Column
 
@@ -27,15 +28,43 @@ def filled_names(column: Column) -> list[str]:
     return names
 
 
-def by_label(column: Column) -> dict[str, Index]:
+def joint_names(columns: Sequence[Column]) -> list[str]:
+    """Each row's label. Among several, a number says what it is: `3 mm 45 °C`."""
+    if len(columns) == 1:
+        return filled_names(columns[0])
+
+    def told(column: Column) -> list[str]:
+        form = "{}" if not column.is_numeric else "{} {unit}" if column.unit else "{name} {}"
+        unit = column.unit if column.is_numeric else None
+        bare = (name.removesuffix(unit or "").strip() for name in filled_names(column))
+        return [form.format(name, unit=column.unit, name=column.name) for name in bare]
+
+    return [", ".join(parts) for parts in zip(*map(told, columns), strict=True)]
+
+
+def by_label(columns: Sequence[Column]) -> dict[str, Index]:
     groups: dict[str, list[int]] = {}
-    for index, name in enumerate(filled_names(column)):
+    for index, name in enumerate(joint_names(columns)):
         groups.setdefault(name, []).append(index)
     if len(groups) > MOST_CURVES:
-        raise BadInput(
-            f"--by {column.name} gives {len(groups):,} curves; the limit is {MOST_CURVES:,}"
-        )
+        raise BadInput(f"--by gives {len(groups):,} curves; the limit is {MOST_CURVES:,}")
     return {name: np.array(index) for name, index in groups.items()}
+
+
+def shared_times(times_s: Array, rows: Index) -> list[Index]:
+    """The rows of each of the first few times that several rows have."""
+    each_s, counts = np.unique(times_s[rows], return_counts=True)
+    return [rows[times_s[rows] == time_s] for time_s in each_s[counts > 1][:20]]
+
+
+def is_mixed(condition: ConditionColumn, times_s: Array, rows: Index) -> bool:
+    """Whether the rows that share a time mostly differ in it, and so are no replicates."""
+    if condition.name in BY_CHANCE:
+        return False
+    values = fill_down(condition.values, times_s)
+    known = [values[at][~is_blank(values[at])].tolist() for at in shared_times(times_s, rows)]
+    differ = [len(set(levels(condition.name, each))) > 1 for each in known if len(each) > 1]
+    return 2 * sum(differ) > len(differ)
 
 
 def starts_again(times_s: Array) -> bool:

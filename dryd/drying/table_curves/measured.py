@@ -1,29 +1,44 @@
-"""The columns that hold the drying, and the moisture that each curve's readings give."""
+"""The columns that hold the drying: as ratios, moistures, masses or losses of mass."""
 
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from dryd.drying.conditions import Value
+from dryd.drying.conditions import folded
 from dryd.drying.curve import Array
-from dryd.drying.moisture import moisture_of
-from dryd.drying.table_curves.checks import check_dry_mass, check_gain, check_masses
-from dryd.drying.table_curves.choices import Choices, quantity
-from dryd.drying.table_curves.grouping import Index
-from dryd.drying.table_curves.quantities import grams, moistures_db, named_column, ratios
+from dryd.drying.table_curves.choices import Choices
+from dryd.drying.table_curves.condition_columns import USUAL_HEADERS
+from dryd.drying.table_curves.quantities import (
+    grams,
+    is_in_grams,
+    moistures_db,
+    ratios,
+    shares_lost,
+)
 from dryd.errors import BadInput
-from dryd.formats.table import Column, Table
+from dryd.formats.table import VALUES, Column, Table
 
+DRY_MASS_HEADERS = (
+    "dry mass",
+    "dry weight",
+    "dry wt",
+    "oven-dry mass",
+    "oven-dry weight",
+    "dry matter (g)",
+)
 _USUAL = {
     "ratio": ("MR", "moisture ratio", "ratio"),
     "moisture": ("moisture", "moisture content", "MC", "X"),
     "mass": ("mass", "weight", "wt", "sample mass", "sample weight", "weight of sample"),
+    "loss": ("weight loss", "mass loss"),
 }
 
 
 class Measured(NamedTuple):
-    """One column, as ratios, dry-basis moistures or grams."""
+    """One column, as ratios, dry-basis moistures, grams, or shares of the initial mass lost."""
 
     kind: str
     sample: str
@@ -35,12 +50,33 @@ def measured_columns(table: Table, choices: Choices, scale_matters: bool) -> lis
     kind, columns = _chosen(table, choices, scale_matters)
 
     def read(column: Column) -> Array:
+        said = column if column.unit else _with_upper_unit(column)
         if kind == "moisture":
-            return moistures_db(column, choices.basis, scale_matters)
-        return grams(column) if kind == "mass" else ratios(column)
+            return moistures_db(said, choices.basis, scale_matters)
+        if kind == "loss":
+            initial = table.find(*USUAL_HEADERS["mass"]) if is_in_grams(column) else None
+            return grams(column) / _filled(grams(initial)) if initial else shares_lost(said)
+        return grams(said) if kind == "mass" else ratios(said)
 
     named = zip(_sample_names(columns), columns, strict=True)
     return [Measured(kind, sample, column, read(column)) for sample, column in named]
+
+
+def _with_upper_unit(column: Column) -> Column:
+    """`R1` under `Mass (kg)` is in kg."""
+    if _kind_of(column.above) and column.above not in column.header:
+        return replace(column, header=f"{column.header} {column.above}")
+    return column
+
+
+def _filled(values: Array) -> Array:
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+
+
+def _kind_of(header: str) -> str | None:
+    """Of a header such as `MR (50 °C)` or `Mass 2 (g)`."""
+    name = folded(re.split(r"[(\[\d]", header)[0])
+    return next((kind for kind, usual in _USUAL.items() if name in map(folded, usual)), None)
 
 
 def _chosen(table: Table, choices: Choices, scale_matters: bool) -> tuple[str, list[Column]]:
@@ -48,84 +84,46 @@ def _chosen(table: Table, choices: Choices, scale_matters: bool) -> tuple[str, l
     weighed = bool(choices.dry_mass or choices.tare)
     if len(named) > 1 or (weighed and named.keys() - {"mass"}):
         raise BadInput(
-            "give one of --ratio, --moisture and --mass; a tare or dry mass needs --mass"
+            "give one of --ratio, --moisture, --mass and --loss; a tare or dry mass needs --mass"
         )
     for kind, names in named.items():
         return kind, [table.column(name) for name in names]
     # A ratio alone cannot give back the moisture.
-    moisture_first = scale_matters and choices.initial_moisture is None
-    kinds = ("moisture", "ratio", "mass") if moisture_first else tuple(_USUAL)
+    moisture_first = scale_matters and not choices.initial_moisture
+    kinds = ("moisture", "ratio", "mass", "loss") if moisture_first else tuple(_USUAL)
+    filled = [column for column in table.columns if not column.is_empty]
     for kind in ("mass",) if weighed else kinds:
+        if columns := _side_by_side(filled, kind):
+            return kind, columns
         if (column := table.find(*_USUAL[kind])) and not column.is_empty:
             return kind, [column]
+    if columns := [column for column in filled if "dry mass" in column.margin]:
+        return "mass", columns
+    if (column := table.find(VALUES)) and (weighed or table.find(*DRY_MASS_HEADERS)):
+        return "mass", [column]
     raise BadInput(
-        f"{table.source}: which column holds the drying? Add --ratio, --moisture or --mass "
+        f"{table.source}: which column holds the drying? Add --ratio, --moisture, --mass or --loss "
         f"with one of {table.listed()}"
     )
 
 
+def _side_by_side(columns: Sequence[Column], kind: str) -> list[Column]:
+    """Samples under one merged cell, or whose headers differ only in their numbers."""
+    under = [c for c in columns if _kind_of(c.above) == kind and c.is_numeric]
+    if len(under) > 1 and all(re.fullmatch(r"\D{0,10}\d.*|\w", c.header) for c in under):
+        return under
+    alike = [c for c in columns if _kind_of(c.header) == kind]
+    forms = {re.sub(r"[\d.,]+", "", column.header) for column in alike}
+    numbered = len({column.header for column in alike}) == len(alike)
+    # X0 and M0 are where a curve starts, and not a second one.
+    starts = any(folded(c.name) in map(folded, USUAL_HEADERS["initial_moisture"]) for c in alike)
+    return alike if len(alike) > 1 and len(forms) == 1 and numbered and not starts else []
+
+
 def _sample_names(columns: Sequence[Column]) -> list[str]:
     """Without their units, unless those tell them apart or are all that a name has."""
-    names = [column.name for column in columns]
-    if len({column.header for column in columns}) < len(columns):
+    if len(set(columns)) < len(columns):
         raise BadInput(f"{columns[0].source}: one column is named twice: name each once")
-    short = len(set(names)) == len(names) and not any(name[0].isdigit() for name in names)
-    return names if short else [column.header for column in columns]
-
-
-def dry_mass_column(table: Table, choices: Choices) -> Column | None:
-    if len(choices.dry_mass) == 1:
-        return named_column(table, choices.dry_mass[0])
-    if choices.dry_mass or choices.initial_moisture is not None:
-        return None
-    return table.find("dry mass", "dry weight")
-
-
-def dry_masses_of(column: Column, dry_g: Array, curve: Index, rows: Index) -> Array:
-    """For `rows` of a curve. A single dry mass may stand on any one of the curve's rows."""
-    stated_g = np.unique(dry_g[curve][np.isfinite(dry_g[curve])])
-    if stated_g.size == 1:
-        return np.full(rows.size, stated_g[0])
-    for row in rows[np.isnan(dry_g[rows])][:1]:
-        raise column.refuse(row, "is empty: give a dry mass once for each curve, or on every row")
-    return dry_g[rows]
-
-
-def grams_each(given: Sequence[Value], count: int, option: str) -> list[float | None]:
-    """For each of `count` curves."""
-    if len(given) not in (0, 1, count):
-        raise BadInput(f"give {option} once, or once for each of the {count} curves")
-    masses_g: list[float | None] = [quantity(each, "g") for each in given] or [None]
-    return masses_g if len(masses_g) == count else masses_g * count
-
-
-def moisture_fields(
-    measured: Measured, rows: Index, dry_g: Array | None, tare_g: float, initial_db: float | None
-) -> dict[str, Any]:
-    """The fields of a `DryingCurve` that come from these rows. `dry_g` has a value for each."""
-    column, values = measured.column, measured.values[rows]
-    if measured.kind == "ratio":
-        check_gain(column, rows, values, None)
-        return {"moisture_db": np.full(rows.size, np.nan), "given_ratio": values}
-    if measured.kind == "moisture":
-        check_gain(column, rows, values, initial_db)
-        return {"moisture_db": values}
-    check_dry_mass(dry_g, initial_db)
-    net_g, provisional = values - tare_g, dry_g is None
-    if dry_g is None:
-        dry_g = np.full(rows.size, net_g[0] / (1 + (initial_db or 0)))
-    check_masses(column, rows, net_g, dry_g * (0.5 if provisional else 0.95))
-    moisture_db = moisture_of(net_g, dry_g)
-    check_gain(column, rows, net_g if provisional else moisture_db, None)
-    if np.ptp(dry_g):  # another sample was taken for each row, so the masses make no curve
-        derivation = f"each row's own dry mass; tare {tare_g:g} g"
-        return {"moisture_db": moisture_db, "derivation": derivation}
-    origin = "from the initial moisture" if provisional else "as given"
-    return {
-        "moisture_db": moisture_db,
-        "mass_g": net_g,
-        "tare_g": tare_g,
-        "dry_mass_g": float(dry_g[0]),
-        "provisional": provisional,
-        "derivation": f"dry mass {dry_g[0]:.5g} g, {origin}; tare {tare_g:g} g",
-    }
+    names = [column.label if column.twin else column.name for column in columns]
+    short = len(set(names)) == len(names) and not any(re.fullmatch(r"[\d.,]+", n) for n in names)
+    return names if short else [column.label for column in columns]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from dryd.api import units
 from dryd.drying.conditions import Value
 from dryd.drying.curve import HIGHEST_DB, Array
 from dryd.errors import BadInput
@@ -16,7 +17,7 @@ HIGHEST_RATIO = 1.5
 
 def named_column(table: Table, given: Value) -> Column | None:
     """For an option that takes a column or a quantity: None if it is a quantity."""
-    if not isinstance(given, str) or (given.strip()[:1].isdigit() and not table.find(given)):
+    if not isinstance(given, str) or (re.match(r" *[-+.,]?\d", given) and not table.find(given)):
         return None
     return table.column(given)
 
@@ -36,10 +37,60 @@ def _refuse_first(column: Column, outside: NDArray[np.bool_], reason: str) -> No
         raise column.refuse(int(outside.argmax()), reason)
 
 
-def grams(column: Column) -> Array:
+def is_in_grams(column: Column) -> bool:
+    return bool(column.unit) and (column.unit or "").lower().rstrip(".") in _GRAMS
+
+
+def _grams_per_unit(column: Column) -> float:
     if (scale := _GRAMS.get((column.unit or "").lower().rstrip("."))) is None:
         raise BadInput(f"{column.source}: {column.header!r} must be in g, kg or mg")
-    return column.numbers() * scale
+    return scale
+
+
+def grams(column: Column, beside: Column | None = None) -> Array:
+    """Without a unit of its own, it has that of the weighings that it stands `beside`."""
+    return column.numbers() * _grams_per_unit(column if column.unit else beside or column)
+
+
+def typed_grams(given: Value, weighings: Column, lightest_g: float) -> float:
+    """A dry mass or a tare. Bare text is in the unit of the weighings."""
+    if not isinstance(given, str):
+        return float(given)
+    bare = {1.0: "g", 1e3: "kg", 1e-3: "mg"}[_grams_per_unit(weighings)]
+    # 5.120 has decimals wherever 5120 would outweigh the sample.
+    if match := re.fullmatch(r" *(\d+[.,]\d{3})(\D*)", given):
+        small_g = units.parse_mass(f"{match[1]}0{match[2]}", bare)
+        if 1000 * small_g > 1.1 * lightest_g:
+            return small_g
+    return units.parse_mass(given, bare)
+
+
+def shares_lost(column: Column) -> Array:
+    """Of the initial mass, since drying began."""
+    values, percent = column.numbers(), _in_percent(column)
+    largest = np.fmax.reduce(values)
+    fraction = re.search(r"\bk?g ?/ ?k?g\b|fraction|\(-\)", _words(column))
+    if (percent and largest <= 1) or not (percent or fraction):
+        raise BadInput(
+            f"{column.source}: is {column.header!r} a percentage of the initial mass, or a "
+            "fraction? Write the header with (%) over numbers such as 45, or (g/g) over 0.45. "
+            "For a loss in grams, add a column called Initial mass"
+        )
+    values = values / (100 if percent else 1)
+    _refuse_first(column, (values < -0.05) | (values >= 1), "is not a loss, from 0 to under 100 %")
+    return values
+
+
+def percents(column: Column) -> Array:
+    """A relative humidity or a fan's setting. With no unit, one that stays within 1 is a share."""
+    values = column.numbers()
+    if np.fmax.reduce(values) > 1:
+        return values
+    if _in_percent(column):
+        raise BadInput(
+            f"{column.source}: {column.header!r} says % but holds fractions: multiply by 100"
+        )
+    return 100 * values
 
 
 def ratios(column: Column) -> Array:

@@ -1,7 +1,7 @@
 """Drying curves laid end to end as a model is trained on them: a row for each measurement."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,11 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dryd.api import BadInput
-from dryd.drying.conditions import INITIAL, TEMPERATURE, UNITS, Condition, Value
-from dryd.drying.curve import HIGHEST_DB, Array, CurveSet, DryingCurve, Origin
+from dryd.drying.conditions import (
+    EQUILIBRIUM,
+    FAN,
+    HUMIDITY,
+    INITIAL,
+    ISOTHERM,
+    TEMPERATURE,
+    UNITS,
+    Condition,
+    Value,
+)
+from dryd.drying.curve import HIGHEST_DB, Array, CurveSet, DryingCurve, Origin, columns_read
+from dryd.drying.series import alike, is_factor, varied
 from dryd.drying.trained.inputs import Input, Values
 
 Rows = NDArray[np.bool_]
+LEAST_CURVES = 3
 LEAST_POINTS = 4  # in a curve
 MOST_ROWS = 200_000
 _MOST_RUN_POINTS = 60  # so that a load cell does not outweigh the hand weighings
@@ -32,7 +44,9 @@ class TrainingRows:
     ratio: bool = False
     product_c: Array | None = None
     scale_only: tuple[str, ...] = ()  # inputs that are checked against their range, but not learnt
-    runs: Sequence[str] = ()  # each curve's, if some were dried together and so are held out so
+    runs: Sequence[str] = ()  # each curve's, if some were dried together
+    together: Sequence[int] = ()  # for each curve, the first of those that it is held out with
+    columns: Mapping[str, list[str]] = field(default_factory=dict)  # of a table, by what they gave
     notes: Sequence[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -40,11 +54,8 @@ class TrainingRows:
 
     @property
     def run(self) -> NDArray[np.intp]:
-        """For each row, the index of the first curve of its run."""
-        if not self.runs:
-            return self.curve
-        _, firsts, which = np.unique(self.runs, return_index=True, return_inverse=True)
-        return firsts[which][self.curve]
+        """For each row, the first curve of the run or the replicates that it belongs to."""
+        return np.array(self.together)[self.curve] if self.together else self.curve
 
     def take(self, rows: Rows) -> Self:
         """These rows, with the inputs' ranges narrowed to them."""
@@ -97,10 +108,7 @@ def rows_of(given: Sequence[DryingCurve]) -> TrainingRows:
     if all(starts := [_with_initial(curve) for curve in curves]):
         curves = [curve for curve in starts if curve]
     values, inputs = {}, []
-    for name in dict.fromkeys(name for curve in curves for name in curve.conditions):
-        if not all(name in curve.conditions for curve in curves):
-            notes.append(f"{name} is no input, as some curves do not state it")
-            continue
+    for name in _input_names(curves, notes):
         found = [curve.conditions[name] for curve in curves]
         values[name] = np.concatenate(list(map(Condition.along, found, counts)))
         if len({each.unit for each in found}) > 1:
@@ -126,8 +134,52 @@ def rows_of(given: Sequence[DryingCurve]) -> TrainingRows:
         product_c=np.concatenate(warm) if len(warm) == len(curves) else None,
         scale_only=(INITIAL,) if INITIAL in values and not stated else (),
         runs=[curve.run_id or curve.name for curve in curves] if from_runs else (),
+        together=_together(curves, inputs, notes),
+        columns=columns_read(curves),
         notes=notes,
     )
+
+
+def _input_names(curves: Sequence[DryingCurve], notes: list[str]) -> list[str]:
+    names, differ = [], varied(curves)
+    for name in dict.fromkeys(name for curve in curves for name in curve.conditions):
+        found = [curve.conditions.get(name) for curve in curves]
+        if name in (EQUILIBRIUM, ISOTHERM):
+            notes.append(f"the {name} is not used, as a model learns the moisture itself")
+        elif not all(found):
+            notes.append(f"{name} is no input, as some curves do not state it")
+        elif not any(each and each.incidental for each in found):
+            # Its speed says all that the fan's setting does. One setting is kept, for a recipe.
+            names += [name] * (name != FAN or name not in differ or is_factor(curves, name))
+        elif is_factor(curves, name):
+            names.append(name)
+        elif name in differ and not (curves[0].run_id and name == HUMIDITY):
+            notes.append(f"the curves differ in {name}, which is no input: --input makes it one")
+    return names
+
+
+def _together(
+    curves: Sequence[DryingCurve], inputs: Sequence[Input], notes: list[str]
+) -> list[int]:
+    """A curve whose replicate was trained on is no test of a model."""
+    number = {curve: index for index, curve in enumerate(curves)}
+    firsts: dict[str | int, int] = {}
+    by_run = [firsts.setdefault(c.run_id or index, index) for c, index in number.items()]
+    names = [name for name in varied(curves) if name in (each.name for each in inputs)]
+    sets = alike(curves, names)
+    first_of = {number[curve]: number[each[0]] for each in sets for curve in each}
+    together = [first_of[first] for first in by_run]
+    categories = [n for n in names if isinstance(curves[0].conditions[n].value, str)]
+    # Each category needs sets to train on and one to test.
+    counts = [len({together[number[c]] for c in each}) for each in alike(curves, categories[:1])]
+    if len(set(together)) >= LEAST_CURVES and min(counts) > 1:
+        return together
+    if together != by_run:
+        notes.append(
+            "there are too few different conditions to hold one out, so the test curves have "
+            "replicates among the trained ones, which flatters the model"
+        )
+    return by_run
 
 
 def _usable(given: Sequence[DryingCurve], notes: list[str]) -> list[DryingCurve]:
@@ -191,8 +243,7 @@ def _from_log(curve: DryingCurve) -> DryingCurve:
         curve = curve.under(
             TEMPERATURE, Condition(round(curve.temperature_c, 1), UNITS[TEMPERATURE])
         )
-    moisture_db = curve.moisture_db[0] * curve.ratio
-    curve = replace(curve, drying_s=60 * curve.time_min, moisture_db=moisture_db)
+    curve = replace(curve, drying_s=curve.drying_s - curve.drying_s[0])
     return curve.thinned(_MOST_RUN_POINTS)
 
 

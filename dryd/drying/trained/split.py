@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from dryd.api import BadInput
 from dryd.drying.conditions import folded
-from dryd.drying.trained.rows import TrainingRows
+from dryd.drying.trained.rows import LEAST_CURVES, TrainingRows
 
 TRAIN, SELECT, TEST = SUBSETS = ("train", "select", "test")
 Split = Literal["curves", "points"]
 Subsets = NDArray[np.str_]
-LEAST_CURVES = 3
 _LEAST_TO_SELECT = 8  # with fewer curves, none can be spared for selection
 
 
@@ -101,7 +100,8 @@ def _move_curves(
     The trained ranges then stay as wide as the data's, and the test asks what users may ask.
     """
     wanted = max(round(len(np.unique(curves.run[group])) / 4), 1)
-    spared = {index for indices in twins(curves) for index in indices}
+    copies = [index for indices in twins(curves) for index in indices]
+    spared = set(curves.run[np.isin(curves.curve, copies)].tolist())
     free = set(curves.run[group & (subsets == TRAIN)].tolist()) - spared
     order = rng.permutation(sorted(free)).tolist()
     learnt = [each for each in curves.inputs if each.name not in curves.scale_only]

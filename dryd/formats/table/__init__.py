@@ -1,17 +1,19 @@
 """The one reader and the one writer of tables.
 
 table = read_table(path)
-time_s = table.choose(None, TIME_NAMES, "--time").seconds()
+time_s = table.time(None).seconds()
 mass_g = table.column("mass").numbers()  # NaN where a cell is empty
 source_rows = table.rows  # for messages
 """
 
+from dryd.formats.table.across import VALUES, times_down
 from dryd.formats.table.columns import TIME_NAMES, Column, Table, UnknownTimeUnit
 from dryd.formats.table.read import read_table
 from dryd.formats.table.write import Sheet, check_output, sheet_of, write_csv, write_sheets
 
 __all__ = [
     "TIME_NAMES",
+    "VALUES",
     "Column",
     "Sheet",
     "Table",
@@ -19,6 +21,7 @@ __all__ = [
     "check_output",
     "read_table",
     "sheet_of",
+    "times_down",
     "write_csv",
     "write_sheets",
 ]

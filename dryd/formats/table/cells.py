@@ -9,9 +9,15 @@ MISSING = frozenset(
     {"", "-", "--", "---", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "nd", "n.d."}
     | {"none", "null", "missing", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
+SWITCH = {
+    **dict.fromkeys(("true", "on", "yes", "high"), 1.0),
+    **dict.fromkeys(("false", "off", "no", "low"), 0.0),
+}
 SECONDS_PER = {
     name: seconds
     for seconds, names in {
+        1e-9: "ns nanosecond nanoseconds",
+        1e-6: "us μs microsecond microseconds",
         0.001: "ms millisecond milliseconds",
         1.0: "s sec secs second seconds",
         60.0: "min mins minute minutes",

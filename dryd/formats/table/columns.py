@@ -1,9 +1,9 @@
 """A table that has been read, and its columns."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from dryd.formats.table.cells import (
     DATE,
     NUMBER,
     SECONDS_PER,
+    SWITCH,
     Cell,
     CellError,
     is_missing,
@@ -29,7 +30,7 @@ from dryd.formats.table.numbers import parse_numbers
 _STOPWATCH_NAMES = ("drying time", "elapsed time", "elapsed")
 TIME_NAMES = (
     *(*_STOPWATCH_NAMES, "time", "minutes", "minute", "hours", "hour", "seconds"),
-    *("t", "timestamp", "date time"),
+    *("t", "timestamp", "date time", "date"),
 )
 _CLOCK_UNITS = {"h:mm": 3600.0, "hh:mm": 3600.0, "h:min": 3600.0, "m:ss": 60.0, "mm:ss": 60.0}
 
@@ -48,6 +49,17 @@ class Column:
     rows: NDArray[np.int64]
     table_marks: set[str]  # the decimal marks seen anywhere in the table
     dates: Sequence[Cell] = ()  # the table's column of dates, to go with times of day
+    date_order: str | None = None  # dmy or mdy, if the user said
+    letter: str = ""  # as a spreadsheet shows it
+    twin: bool = False  # its header is not its alone, so it goes by its letter
+    above: str = ""  # the cell over its header, which may span several columns
+    margin: Mapping[str, "Column"] = field(default_factory=dict)
+    """Its cell in each labelled row above or below the readings, such as `dry mass`, by kind."""
+
+    @property
+    def label(self) -> str:
+        """What results call it: a name that an option can take."""
+        return f"column {self.letter}" if self.twin else self.header
 
     @cached_property
     def name(self) -> str:
@@ -83,6 +95,30 @@ class Column:
         with self._naming_the_cell():
             return parse_numbers(self.cells, self.unit, self.table_marks)
 
+    def levels(self) -> NDArray[np.float64]:
+        """As `numbers`, with a switch's true and false, or on and off, as 1 and 0."""
+        switched = {c: SWITCH[w] for c in set(self.cells) if (w := text_of(c).lower()) in SWITCH}
+        values = replace(self, cells=[switched.get(cell, cell) for cell in self.cells]).numbers()
+        for cell in (cell for cell, on in switched.items() if on and np.nanmax(values) > 1):
+            raise self.refuse(self.cells.index(cell), "stands among numbers: write its number")
+        return values
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether its times are written like 1:30."""
+        later = next((plain(c) for c in self.cells[1:20] if isinstance(c, str) and c.strip()), "")
+        return CLOCK.fullmatch(later if self._first == "0" else self._first) is not None
+
+    @property
+    def _rising_share(self) -> float:
+        """Of its first changes. Dates and clock times are taken to rise."""
+        try:
+            steps = np.diff(replace(self, cells=self.cells[:200]).numbers())
+        except BadInput:
+            return float(self.is_numeric)
+        rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+        return max(rises, falls) / max(rises + falls, 1)  # a log may be newest first
+
     @property
     def _degrees(self) -> str:
         return re.sub(r"°|deg| ", "", (self.unit or "").lower())
@@ -106,15 +142,14 @@ class Column:
         if self._degrees in ("c", "f", "k"):
             raise BadInput(f"{self.source}: {self.header!r} is no time: name one with --time")
         stated = self._seconds_per_unit(unit)
-        later = next((plain(c) for c in self.cells[1:20] if isinstance(c, str) and c.strip()), "")
         parts = series or [np.arange(len(self.cells))]
         with self._naming_the_cell():
             if DATE.fullmatch(self._first):
-                values = times.stamp_seconds(self.cells)
+                values = times.stamp_seconds(self.cells, self.date_order)
                 for index in parts:
                     values[index] -= np.fmin.reduce(values[index])
                 return values
-            if CLOCK.fullmatch(later if self._first == "0" else self._first):
+            if self.is_clock:
                 # Under `Time (min)`, people write 1:30 for ninety minutes too.
                 spelt_out = ":" in f"{unit}{self.unit}"
                 return self._clock_seconds(stated if spelt_out or stated != 60 else None, parts)
@@ -146,7 +181,7 @@ class Column:
         for row in range(1, len(dates)):
             dates[row] = dates[row - 1] if is_missing(dates[row]) else dates[row]
         try:
-            return times.stamp_seconds([dates[row] for row in index])
+            return times.stamp_seconds([dates[row] for row in index], self.date_order)
         except CellError as error:
             beside = replace(self, header="date", cells=self.dates)
             raise beside.refuse(self.dates.index(error.cell), str(error)) from None
@@ -156,8 +191,8 @@ class Column:
         own = units.get((self.unit or self.name).lower().rstrip("."))
         if given is None:
             return own
-        if (scale := units.get(given.strip().lower())) is None:
-            raise BadInput(f"{given!r} is not a unit of time: use s, min, h or d")
+        if (scale := units.get(plain(given).lower())) is None:
+            raise BadInput(f"{given!r} is not a unit of time: use ns, us, ms, s, min, h or d")
         if self.unit and own not in (None, scale):
             raise BadInput(
                 f"{self.source}: column {self.header!r} is in {self.unit}, not {given}: "
@@ -202,15 +237,21 @@ class Table:
                     if len(found) > 1:
                         raise BadInput(
                             f"{self.source}: {name!r} could be {_listed(found, ' or ')}: "
-                            "name one in full, rename one, or give a --range that holds only one"
+                            f"name one in full, or by its letter, as in 'column {found[-1].letter}'"
                         )
                     if found:
                         return found[0]
+            for column in self.columns:
+                if _folded(name) == _folded(f"column {column.letter}"):
+                    return column
         return None
 
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
+        under = [c for c in self.columns if c.above and c.header == f"{c.above} {name}"]
+        if len(under) == 1:  # by the lower of its header's two rows
+            return under[0]
         raise BadInput(f"{self.source} has no column {name!r}. It has {self.listed()}")
 
     def choose(self, name: str | None, usual: Sequence[str], option: str) -> Column:
@@ -222,6 +263,17 @@ class Table:
             f"add {option} with one of {self.listed()}"
         )
 
+    def time(self, name: str | None, usual: Sequence[str] = TIME_NAMES) -> Column:
+        """As `choose`, but a column that does not rise, such as a loop's `elapsed`, gives way."""
+        first = self.choose(name, usual, "--time")
+        if name is None and first._rising_share < 0.65:
+            for other in usual:
+                with suppress(BadInput):
+                    column = self.find(other)
+                    if column and column.name != "T" and column._rising_share > 0.9:
+                        return column
+        return first
+
     def listed(self) -> str:
         return _listed(self.columns, ", ")
 
@@ -231,4 +283,5 @@ def _folded(name: str) -> str:
 
 
 def _listed(columns: Sequence[Column], joint: str) -> str:
-    return joint.join(repr(c.header[:60]) for c in columns[:30]) + " ..." * (len(columns) > 30)
+    names = (repr(c.header[:60]) + f" ({c.label})" * c.twin for c in columns[:30])
+    return joint.join(names) + " ..." * (len(columns) > 30)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -11,7 +11,9 @@ import numpy as np
 from dryd.errors import BadInput
 from dryd.formats.table.cells import (
     DATE,
+    SWITCH,
     Cell,
+    column_index,
     column_letters,
     is_unit,
     is_value,
@@ -30,6 +32,17 @@ _SUMMARY = re.compile(
     r"|min|max|minimum|maximum|count)[.:]?",
     re.IGNORECASE,
 )
+_MARGINS = {
+    "dry mass": r"(oven|bone)?[ -]?dry[ _]?(mass(es)?|weights?|wt|matter|solids?)|dm",
+    "tare": r"tare([ _](mass|weight))?|(empty )?(dish|pan|tray|tin)([ _](mass|weight))?",
+    "temperature": r"(air |drying )?temp(erature)?",
+    "thickness": r"(slice )?thickness",
+    "diameter": r"diameter",
+    "air_speed": r"(air[ _])?(speed|velocity)",
+    "initial_moisture": r"initial moisture( content)?",
+}
+"""The labels of rows that give a value for each column, and are no readings."""
+_MOST_NAMED = 10
 
 
 def find_table(
@@ -45,16 +58,27 @@ def find_table(
         return None
     numeric = max(counts, key=lambda pattern: counts[pattern] * len(pattern) ** 2)
     first_full = patterns.index(numeric)
+    margins = _margin_rows(rows, numeric)
+    if margins:
+        taken = {kept[i] for i in margins}
+        rest = [() if i in taken else row for i, row in enumerate(grid)]
+        table = find_table(source, rest, separator, origin)
+        return table and _with_margins(table, {numbers[i]: rows[i] for i in margins}, origin[1])
     top = _header_index(rows[:first_full], numeric)
     headers: list[str] = []
+    above: list[str] = []
     if top is None:
         start = next(i for i, pattern in enumerate(patterns) if numeric[0] in pattern)
     else:
-        start, headers = _headers(rows, top)
+        above = _spanning(rows[top - 1] if top else (), len(rows[top]))
+        start, headers = _headers(rows, top, above)
     end = _end(rows, numbers, start, numeric)
 
     heading = rows[top or 0 : start] if headers else []  # repeated where logs were joined
     body = [i for i in range(start, end) if rows[i] not in heading and not _is_comment(rows[i])]
+    switches = [i for i, cell in enumerate(rows[first_full]) if text_of(cell).lower() in SWITCH]
+    if events := [i for i in body if _is_event(rows[i], numeric, switches)]:
+        body = sorted(set(body) - set(events))
     if not body:
         return None
     if separator in (",", " ") and top is not None:
@@ -70,17 +94,28 @@ def find_table(
             cells or ("",) * len(body),
             row_numbers,
             marks,
+            letter=column_letters(index + origin[1]),
+            twin=bool(header) and headers.count(header) > 1,
+            above=_at(above, index),
         )
         for index, (header, cells) in enumerate(zip_longest(headers, cells_by_column))
         if header or any(map(text_of, cells or ()))
     ]
     dates = next((c.cells for c in columns if _is_bare_date(c.cells[0])), ())
     columns = [replace(column, dates=dates) for column in columns]
-    notes = [
-        f"row {numbers[i]} is not part of the table: {' '.join(map(text_of, rows[i])).strip()[:60]}"
-        for i in range(end, min(len(rows), end + 10))
-        if not _at(rows[i], 0).startswith("```")
+    remarks = [
+        i for i in range(end, len(rows))[:_MOST_NAMED] if not _at(rows[i], 0).startswith("```")
     ]
+    notes = [
+        f"row {numbers[i]} {why}: {' '.join(map(text_of, rows[i])).strip()[:60]}"
+        for why, found in (
+            ("has no readings, and is skipped", events),
+            ("is not part of the table", remarks),
+        )
+        for i in found[:_MOST_NAMED]
+    ]
+    if (more := len(events) - _MOST_NAMED) > 0:
+        notes.append(f"{more:,} more rows have no readings, and are skipped")
     return Table(source, tuple(columns), row_numbers, tuple(notes))
 
 
@@ -96,6 +131,59 @@ def _is_bare_date(cell: Cell) -> bool:
 def _is_comment(row: Row) -> bool:
     first = row[0]
     return isinstance(first, str) and first.startswith("# ") and not any(map(is_value, row))
+
+
+def _is_event(row: Row, numeric: Sequence[int], switches: Sequence[int]) -> bool:
+    """Words in place of the readings, with at most a time: `55, door opened`."""
+    last = row[numeric[-1]] if numeric[-1] < len(row) else ""
+    if not isinstance(last, str) or last[:1].isdigit() or len(numeric) < 2:
+        return False
+    if any(is_value(_at(row, i)) for i in numeric[1:]):
+        return False
+    texts = [text for i in (*numeric, *switches) if (text := _at(row, i).lower()) not in SWITCH]
+    words = " ".join(filter(is_word, texts))
+    # In a table's only reading, `about 3` is a reading still.
+    may_be_reading = len(numeric) + len(switches) == 2 and re.search(r"\d", words)
+    return bool(re.search(r"\b(?!inf)[^\W\d]{3}", words)) and not may_be_reading
+
+
+def _margin_kind(row: Row) -> str | None:
+    name = split_header(next(filter(None, map(text_of, row))).rstrip(":"))[0].rstrip(".")
+    return next((kind for kind, form in _MARGINS.items() if re.fullmatch(form, name, re.I)), None)
+
+
+def _margin_rows(rows: Sequence[Row], numeric: Sequence[int]) -> list[int]:
+    """Those with such a label where the time would be, and numbers under the readings."""
+    ends = {*range(len(rows))[:LOOKED_AT], *range(len(rows))[-20:]}
+    found = [
+        i
+        for i in sorted(ends)
+        if is_word(_at(rows[i], numeric[0]))
+        and not any(map(text_of, rows[i][: numeric[0]]))
+        and any(map(is_value, cells := rows[i][numeric[0] + 1 :]))
+        and not any(map(is_word, cells))
+        and _margin_kind(rows[i])
+    ]
+    # One that is given again belongs to another block of the sheet, and not to whole columns.
+    return found if len({_margin_kind(rows[i]) for i in found}) == len(found) else []
+
+
+def _with_margins(table: Table, rows: Mapping[int, Row], first_column: int) -> Table:
+    def margin(column: Column) -> dict[str, Column]:
+        index = column_index(column.letter) - first_column
+        return {
+            _margin_kind(row) or "": Column(
+                table.source,
+                next(filter(None, map(text_of, row))).rstrip(":"),
+                row[index : index + 1],
+                np.array([number]),
+                column.table_marks,
+            )
+            for number, row in rows.items()
+            if is_value(_at(row, index))
+        }
+
+    return replace(table, columns=tuple(replace(c, margin=margin(c)) for c in table.columns))
 
 
 def _is_unit_row(row: Row, above: Row) -> bool:
@@ -126,18 +214,31 @@ def _header_index(above: Sequence[Row], numeric: Sequence[int]) -> int | None:
     return None
 
 
-def _headers(rows: Sequence[Row], top: int) -> tuple[int, list[str]]:
+def _spanning(upper: Row, width: int) -> list[str]:
+    """For each column, the merged cell over it. A row with one cell is a title."""
+    texts = [" ".join(_at(upper, index).split()) for index in range(width)]
+    if sum(map(bool, texts)) < 2 and any(texts[:1]):
+        return [""] * width
+    for index in range(1, width):
+        texts[index] = texts[index] or texts[index - 1]
+    return texts
+
+
+def _headers(rows: Sequence[Row], top: int, above: Sequence[str]) -> tuple[int, list[str]]:
     """The first row of data, and each column's header."""
     names = [" ".join(text_of(cell).split()) for cell in rows[top]]
     names[0] = names[0].removeprefix("# ")
     if top > 0 and sum(bool(text_of(cell)) for cell in rows[top - 1]) > 1:
         # Under merged cells, a name may stand only in the upper row, or need it to be unique.
-        repeated, group = Counter(names), ""
+        repeated = Counter(names)
         for index, name in enumerate(names):
             upper = _at(rows[top - 1], index)
-            group = upper or group
-            if not name or repeated[name] > 1:
-                names[index] = f"{group} {name}".strip() if name else upper
+            if not name:
+                names[index] = upper
+            elif upper and is_unit(name) and (name[0] in "([" or len(name) > 1):
+                names[index] = f"{upper} ({name.strip('()[]')})"
+            elif repeated[name] > 1:
+                names[index] = f"{above[index]} {name}".strip()
     if not _is_unit_row(rows[top + 1], rows[top]):
         return top + 1, names
     units = (_at(rows[top + 1], index).strip("()[]-") for index in range(len(names)))

@@ -16,8 +16,18 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # loggers call their te
 _RANGE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})?:([A-Z]{1,3})([1-9]\d{0,6})?")
 
 
-def read_table(path: Path | str, sheet: str | None = None, cell_range: str | None = None) -> Table:
-    """Read text, .xlsx, .xls or .ods. Without `sheet`, the first sheet that holds a table."""
+def read_table(
+    path: Path | str,
+    sheet: str | None = None,
+    cell_range: str | None = None,
+    dates: str | None = None,
+) -> Table:
+    """Read text, .xlsx, .xls or .ods. Without `sheet`, the first sheet that holds a table.
+
+    `dates` is dmy or mdy, for dates that could be either.
+    """
+    if dates not in (None, "dmy", "mdy"):
+        raise BadInput(f"dates are dmy or mdy, not {dates!r}")
     path = Path(path)
     if not path.is_file():
         raise BadInput(f"{path}: {'not a file' if path.exists() else 'no such file'}")
@@ -39,7 +49,7 @@ def read_table(path: Path | str, sheet: str | None = None, cell_range: str | Non
     if table is None:
         within = f" in {cell_range}" if cell_range else ""
         raise BadInput(f"{path} has no rows of numbers{within}")
-    return table
+    return replace(table, columns=tuple(replace(c, date_order=dates) for c in table.columns))
 
 
 def _read_workbook(

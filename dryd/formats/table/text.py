@@ -13,11 +13,14 @@ from dryd.formats.table.cells import is_value
 from dryd.formats.table.limits import MAX_COLUMNS, check_extent
 
 SEPARATORS = "\t;|, "  # a tie goes to the one that is least likely to stand inside a cell
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OTHER_SEPARATOR = re.compile(r"[\t;|]|,(?!\d)")
 
 
 def read_text(path: Path) -> tuple[list[list[str]], str]:
     """Every row, and the separator."""
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9)
+    # With no chunk to judge by its looks, the first encoding in which the bytes are valid wins.
+    decoded = from_bytes(path.read_bytes(), steps=1, chunk_size=0, cp_isolation=_ENCODINGS)
     text = str(decoded.best() or "\0")
     if "\0" in text:
         raise BadInput(f"{path} is not a table: save it as CSV UTF-8, .xlsx, .xls or .ods")
@@ -48,6 +51,8 @@ def read_text(path: Path) -> tuple[list[list[str]], str]:
 
 
 def _count_values(lines: list[str], separator: str) -> int:
+    if separator == " ":  # as in `3/14/25 9:05 AM, 520`, where spaces only pad and join
+        lines = [line for line in lines if not _OTHER_SEPARATOR.search(line.strip())]
     split = (line[:2000] for line in lines if separator in line)
     rows = csv.reader(split, delimiter=separator, skipinitialspace=True)
     return sum(is_value(cell[:64]) for row in islice(rows, 200) for cell in row)

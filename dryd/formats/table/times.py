@@ -1,6 +1,7 @@
 """Times written as on a clock (`1:30:00`) or with a date, as seconds."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from dryd.formats.table.cells import CLOCK, DATE, Cell, CellError, is_missing, plain, text_of
 
 DAY_S = 86400.0
+# A spreadsheet's h:mm cell past 24 h is a date, so many days into its calendar of 1900 or 1904.
+_PAST_A_DAY = re.compile(r"190([04])-0([12])-(\d\d)(?:[ T](.+))?")
 
 
 def clock_seconds(cells: Sequence[Cell], leading_s: float | None) -> NDArray[np.float64]:
@@ -21,6 +24,9 @@ def _clock(cell: Cell, leading_s: float | None) -> float:
     if cell == 0 or cell == "0":
         return 0.0
     match = CLOCK.fullmatch(plain(text_of(cell)))
+    if match is None and (late := _PAST_A_DAY.fullmatch(text_of(cell))):
+        days = 31 * (late[2] == "2") + int(late[3]) - (late[1] == "4")
+        return days * DAY_S + _clock(late[4] or "0", 3600.0)
     if match is None:
         raise CellError(cell, "is not a time like 1:30:00, as the column's first is")
     first, second, third, fraction, half = match.groups()
@@ -65,12 +71,13 @@ def since_first(clock_s: NDArray[np.float64]) -> NDArray[np.float64]:
     return times - float(np.fmin.reduce(times))
 
 
-def stamp_seconds(cells: Sequence[Cell]) -> NDArray[np.float64]:
-    """Seconds since 1970. Day and month are told apart by the dates, or else must not matter."""
+def stamp_seconds(cells: Sequence[Cell], order: str | None) -> NDArray[np.float64]:
+    """Seconds since 1970. `order` is dmy or mdy; without it, the dates must show it or not care."""
     first = next(cell for cell in cells if not is_missing(cell))
     year_first = plain(text_of(first))[:4].isdigit()
     readings, errors = [], []
-    for day_first in (True,) if year_first or "." in text_of(first)[:3] else (True, False):
+    orders = (True,) if year_first or "." in text_of(first)[:3] else (True, False)
+    for day_first in (order == "dmy",) if order else orders:
         try:
             readings.append(np.array([_stamp(cell, day_first) for cell in cells]))
         except CellError as error:
@@ -78,7 +85,7 @@ def stamp_seconds(cells: Sequence[Cell]) -> NDArray[np.float64]:
     if not readings:
         raise errors[0]
     if np.nanmax(readings[0] - readings[-1]) > np.nanmin(readings[0] - readings[-1]):
-        raise CellError(first, "could be day/month or month/day: write dates like 2025-01-31")
+        raise CellError(first, "could be day/month or month/day: add --dates dmy or --dates mdy")
     return readings[0]
 
 

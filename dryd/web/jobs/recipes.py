@@ -20,11 +20,12 @@ def preview(
     text: str,
     source: str,
     limit_c: float,
+    fan_speeds: tuple[tuple[float, float], ...],
     model_file: Path | None,
     simulated: bool,
     device: Capabilities,
 ) -> Json:
-    recipe = read_recipe(text, source, limit_c)
+    recipe = read_recipe(text, source, limit_c, dict(fan_speeds))
     needs_model = device.takes is Takes.POWER
     model = load_model(model_file) if needs_model and model_file and model_file.exists() else None
     remarks = advice(recipe, model, device)

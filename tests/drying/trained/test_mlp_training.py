@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import dryd
+from dryd.drying.trained.rows import rows_of
+from dryd.formats.table import write_sheets
+from testbed.onions import onions
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +15,7 @@ def trained(onion_curves):
     return dryd.train_mlp(onion_curves, networks=16, progress=lambda *at: seen.append(at)), seen
 
 
-def test_it_beats_plain_kinetics_on_the_same_held_out_curves(trained):
+def test_it_is_scored_beside_plain_kinetics_on_a_temperature_that_neither_saw(trained):
     training, progress = trained
     scores = {label: each["test"] for label, each in training.model.scores.items()}
     assert list(scores) == [
@@ -23,13 +26,21 @@ def test_it_beats_plain_kinetics_on_the_same_held_out_curves(trained):
         "only osmotic",
         "kinetics",
     ]
-    assert scores["mlp"].rows == scores["kinetics"].rows == 516
-    assert scores["mlp"].mape_percent < 3 < scores["kinetics"].mape_percent < 7
-    assert progress[-1] == (64, 64)
+    assert scores["mlp"].rows == scores["kinetics"].rows == 15 * 43
+    assert 3 < scores["mlp"].mape_percent < 10
+    assert progress[-1] == (128, 128)
 
 
-def test_scores_are_those_of_the_stored_model(trained, tmp_path):
-    training, _ = trained
+def test_the_stored_model_has_learnt_the_held_out_replicates_too(trained, tmp_path):
+    columns, true_db = onions(seed=7)
+    write_sheets(tmp_path / "new.csv", {"onions": columns | {"Moisture (db)": true_db}})
+    new = rows_of(dryd.read_curves(tmp_path / "new.csv"))
+    errors = trained[0].model.moisture(new.values, new.time_s) / new.moisture - 1
+    assert np.abs(errors[new.values["temperature"] == 60]).mean() < 0.03
+
+
+def test_without_replicates_the_scores_are_those_of_the_stored_model(onion_curves, tmp_path):
+    training = dryd.train_mlp([c for c in onion_curves if c.name.startswith("1 ")], networks=4)
     dryd.save_drying_model(training.model, tmp_path / "mlp.json")
     model, curves, errors = dryd.load_drying_model(tmp_path / "mlp.json"), training.rows, []
     for rows in curves.each().values():
@@ -44,7 +55,7 @@ def test_sensitivity_ranks_the_inputs_as_the_generator_does(trained):
     assert quotients["time"] > quotients["temperature"] > quotients["thickness"] > quotients["mass"]
 
 
-def test_held_out_curves_have_no_say_in_the_networks(onion_curves):
+def test_held_out_curves_have_no_say_in_the_networks_that_are_scored(onion_curves):
     curves = [c for c in onion_curves if c.conditions["treatment"].value == "none"]
     first = dryd.train_mlp(curves, networks=2)
     tested = set(first.rows.curve[first.subsets == "test"])
@@ -55,7 +66,7 @@ def test_held_out_curves_have_no_say_in_the_networks(onion_curves):
         for i, curve in enumerate(curves)
     ]
     second = dryd.train_mlp(spoilt, networks=2)
-    assert first.model.general.committee == second.model.general.committee
+    assert np.array_equal(first.predicted["mlp"], second.predicted["mlp"])
     assert np.array_equal(first.predicted["kinetics"], second.predicted["kinetics"])
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -138,14 +139,33 @@ def train_mlp(
     if networks < 1:
         raise BadInput("train at least one network")
     subsets, name = divide(rows, split, seed, hold_out), category(rows)
-    levels = np.unique(rows.values[name]).tolist() if name else []
-    done = itertools.count(1)
+    # Replicates take a whole condition away with them, which the stored model must not lack.
+    tested = np.unique(rows.curve[subsets == TEST])
+    runs = {rows.runs[index] if rows.runs else index for index in tested}
+    again = split == "curves" and len(runs) > len(np.unique(rows.run[subsets == TEST]))
+    parts, done = 1 + (len(np.unique(rows.values[name])) if name else 0), itertools.count(1)
 
     def tick() -> None:
         if progress:
-            progress(next(done), networks * (1 + len(levels)))
+            progress(next(done), networks * parts * (1 + again))
 
     search = _Search(networks, _STIFFNESS[split], np.random.default_rng(seed), tick)
+    training = _train(rows, subsets, split, seed, search)
+    if not again:
+        return training
+    alone = replace(rows, together=())
+    everything = divide(alone, split, seed)
+    everything[everything == TEST] = TRAIN
+    results = {"scores": training.model.scores, "errors": training.model.errors}
+    model = _train(alone, everything, split, seed, search).model
+    return replace(training, model=model.model_copy(update=results))
+
+
+def _train(
+    rows: TrainingRows, subsets: Subsets, split: Split, seed: int, search: _Search
+) -> Training:
+    name = category(rows)
+    levels = np.unique(rows.values[name]).tolist() if name else []
     values, time_s, measured = rows.values, rows.time_s, rows.moisture
     general = _train_part(rows, subsets, search)
     overall = general.moisture(values, time_s)
@@ -176,7 +196,9 @@ def train_mlp(
     table = {"mlp": scores(predicted, measured, subsets)} | (table if levels else {})
     results = {
         "scores": table | {KINETICS: scores(plain, measured, subsets)},
-        "errors": {MOISTURE: errors_by_level(predicted, measured, subsets)},
+        "errors": {MOISTURE: errors_by_level(predicted, measured, subsets)}
+        if TEST in subsets
+        else {},
     }
     both = {"mlp": predicted, KINETICS: plain}
     return Training(model.model_copy(update=results), rows, subsets, both)
