@@ -99,7 +99,7 @@ def exporting(folder: Path) -> list[Figure]:
     )
     return [
         ("export 72 h as CSV, a mass every tick (s)", csv_s, 2),
-        ("the same as .xlsx (s)", xlsx_s, 60),
+        ("the same as .xlsx (s)", xlsx_s, 5),
     ]
 
 

@@ -132,3 +132,16 @@ def test_runs_with_nothing_measured_are_explained(cli, tmp_path):
     result = cli("compare", "-o", tmp_path / "c.png")
     assert result.exit_code == 2
     assert "nothing to compare" in result.stderr
+
+
+def test_a_target_cuts_the_energy_and_the_water_there(compare):
+    """The quick run went on for hours after it was dry, so its whole energy is the higher."""
+    meter = [annotation("energy_mj", 9.0)]
+    store("Quick", lag_s=600, duration_s=6000, entries=meter, setup={"target_db": 0.01})
+    store("Slow", lag_s=900, entries=meter)
+    found = compare("--target", "0.25 db")
+    means = [group["mean"] for group in found["Specific energy, heater only"]["groups"]]
+    right = [drying_time_s(lag_s) * 500 / 1e6 / 0.375 for lag_s in (600, 900)]
+    assert means == pytest.approx(right, rel=0.02)
+    assert "Energy, metered" not in found
+    assert any("Metered energy is left out" in text for text in found["cautions"])

@@ -96,3 +96,23 @@ def test_simulated_and_unsteady_runs_stay_out_of_an_activation_energy(cli, impor
     for setpoint_c in (lambda t: 50 + t / 100, lambda t: 55.0 if t // 100 % 2 else None):
         result = cli("fit", simulated_run(setpoint_c), "--activation-energy")
         assert "not isothermal" in result.stderr
+
+
+def test_thinning_keeps_the_weighings_and_the_heaters_mean(cli):
+    heading = new_heading("simulated", "recipe", "Test", "onion", simulated=True)
+    records = [Record(t, t, 0, 55.0, 55.0, (), float(t % 4 == 0), 1, 1, True) for t in range(241)]
+    entries = [Entry("weighing", {"sample": "A", "mass_g": 50}, 140.0)]
+    run = WholeRun(heading, Totals("completed", "", 240, 0.0), Product(), records, entries)
+    paths.simulated_dir().mkdir(parents=True)
+    add_runs(paths.simulated_dir(), [run])
+    rows = rows_of(cli("export", "last", "--every", "1min"))
+    assert [row["time_s"] for row in rows] == ["0", "60", "120", "140", "180", "240"]
+    assert {row["heater"] for row in rows[1:]} == {"0.25"}
+    assert rows[3]["sample_A_mass_g"] == "50"
+
+
+def test_a_load_cell_has_rows_among_the_weighings(cli):
+    rows = rows_of(cli("export", simulated_run(lambda t: 55.0), "--weighings"))
+    tray = [(float(r["drying_time_s"]), float(r["mass_g"])) for r in rows if r["sample"] == "tray"]
+    assert len(tray) > 15
+    assert [g for _, g in tray] == pytest.approx([500 - 0.02 * s for s, _ in tray], abs=0.5)

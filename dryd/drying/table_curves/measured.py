@@ -18,6 +18,7 @@ from dryd.drying.table_curves.quantities import (
     ratios,
     shares_lost,
 )
+from dryd.drying.table_curves.stated import without_conditions
 from dryd.errors import BadInput
 from dryd.formats.table import VALUES, Column, Table
 
@@ -50,7 +51,7 @@ def measured_columns(table: Table, choices: Choices, scale_matters: bool) -> lis
     kind, columns = _chosen(table, choices, scale_matters)
 
     def read(column: Column) -> Array:
-        said = column if column.unit else _with_upper_unit(column)
+        said = _with_upper_unit(column)
         if kind == "moisture":
             return moistures_db(said, choices.basis, scale_matters)
         if kind == "loss":
@@ -64,8 +65,9 @@ def measured_columns(table: Table, choices: Choices, scale_matters: bool) -> lis
 
 def _with_upper_unit(column: Column) -> Column:
     """`R1` under `Mass (kg)` is in kg."""
-    if _kind_of(column.above) and column.above not in column.header:
-        return replace(column, header=f"{column.header} {column.above}")
+    own = replace(column, header=without_conditions(column.header))
+    if not own.unit and _kind_of(column.above) and column.above not in column.header:
+        return replace(column, header=f"{own.header} {column.above}".strip())
     return column
 
 
@@ -75,7 +77,7 @@ def _filled(values: Array) -> Array:
 
 def _kind_of(header: str) -> str | None:
     """Of a header such as `MR (50 °C)` or `Mass 2 (g)`."""
-    name = folded(re.split(r"[(\[\d]", header)[0])
+    name = folded(re.split(r"[(\[\d]", without_conditions(header))[0])
     return next((kind for kind, usual in _USUAL.items() if name in map(folded, usual)), None)
 
 

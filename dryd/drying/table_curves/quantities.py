@@ -1,6 +1,7 @@
 """A table's column as moisture ratios, dry-basis moistures or grams."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from dryd.api import units
 from dryd.drying.conditions import Value
 from dryd.drying.curve import HIGHEST_DB, Array
+from dryd.drying.table_curves.stated import without_conditions
 from dryd.errors import BadInput
 from dryd.formats.table import Column, Table
 
@@ -37,12 +39,17 @@ def _refuse_first(column: Column, outside: NDArray[np.bool_], reason: str) -> No
         raise column.refuse(int(outside.argmax()), reason)
 
 
+def _mass_unit(column: Column) -> str:
+    unit = replace(column, header=without_conditions(column.header)).unit
+    return (unit or "").lower().rstrip(".")
+
+
 def is_in_grams(column: Column) -> bool:
-    return bool(column.unit) and (column.unit or "").lower().rstrip(".") in _GRAMS
+    return _mass_unit(column) in _GRAMS.keys() - {""}
 
 
 def _grams_per_unit(column: Column) -> float:
-    if (scale := _GRAMS.get((column.unit or "").lower().rstrip("."))) is None:
+    if (scale := _GRAMS.get(_mass_unit(column))) is None:
         raise BadInput(f"{column.source}: {column.header!r} must be in g, kg or mg")
     return scale
 

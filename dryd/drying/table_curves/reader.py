@@ -50,7 +50,8 @@ def table_curves(path: Path, choices: Choices, *, pooled: bool, scale_matters: b
 
 def _with_times_down(table: Table, time: str | None) -> Table:
     with suppress(BadInput):
-        if len(table.time(time).cells) >= LEAST_TIMES and table.time(time).is_numeric:
+        column = table.time(time)
+        if len(table) >= LEAST_TIMES and column.is_numeric and column.name != "T":
             return table
     return times_down(table) or table
 

@@ -90,6 +90,14 @@ def typed(name: str, given: Value) -> Condition:
     return Condition(value, unit)
 
 
+def without_conditions(header: str) -> str:
+    """`Mass (g, 50 °C)` is `Mass (g)`."""
+    text = plain(header)
+    for form in _IN_A_NAME.values():
+        text = form.sub("", text)
+    return re.sub(r"[ ,;_]+(?=[)\]]|$)|(?<=[(\[])[ ,;]+", "", text).replace("()", "").strip()
+
+
 def in_name(text: str, size: str) -> dict[str, Condition]:
     """Each quantity that it holds once. A length is taken for the `size`."""
     found, rest = {}, plain(text).replace("˚", "°")

@@ -35,13 +35,20 @@ def times_down(table: Table) -> Table | None:
         if len(table) < 2:
             return None
         columns = [
-            replace(c, header=text_of(c.cells[0]) or c.header, cells=c.cells[1:], rows=c.rows[1:])
+            replace(
+                c,
+                header=text_of(c.cells[0]) or c.above or c.header,
+                cells=c.cells[1:],
+                rows=c.rows[1:],
+            )
             for c in columns
         ]
     heads = {c: m for c in columns if (m := _HEAD.fullmatch(plain(c.header)[:80]))}
     # `R1, R2, R3` are samples: after a name, a time needs its unit.
     heads = {c: m for c, m in heads.items() if m["unit"] or not m["what"]}
     if len(heads) < _LEAST_TIMES or len({m["what"].casefold() for m in heads.values()}) > 1:
+        return None
+    if len({(m["time"], m["unit"]) for m in heads.values()}) < len(heads):
         return None
     others = [column for column in columns if column not in heads]
     time = _times(list(heads), list(heads.values()), others)

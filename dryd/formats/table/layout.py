@@ -69,6 +69,7 @@ def find_table(
     above: list[str] = []
     if top is None:
         start = next(i for i, pattern in enumerate(patterns) if numeric[0] in pattern)
+        above = _spanning(rows[start - 1] if start else (), len(rows[start]))
     else:
         above = _spanning(rows[top - 1] if top else (), len(rows[top]))
         start, headers = _headers(rows, top, above)
@@ -194,6 +195,18 @@ def _is_unit_row(row: Row, above: Row) -> bool:
     )
 
 
+def _numbers_name_columns(upper: Row, lower: Row, numeric: Sequence[int]) -> bool:
+    """As `1, 2, 3` or `50 °C, 60 °C` do, under a merged cell and beside the time's header."""
+    time, *rest = numeric
+    return (
+        is_word(_at(upper, time))
+        and (not _at(lower, time) or is_unit(lower[time]))
+        and all(is_value(_at(lower, index)) for index in rest)
+        and bool(_at(upper, rest[0]))
+        and not all(_at(upper, index) for index in rest)
+    )
+
+
 def _header_index(above: Sequence[Row], numeric: Sequence[int]) -> int | None:
     """The nearest row of names over the numbers; failing that, one like `Time, 50, 60, 70`."""
 
@@ -207,6 +220,8 @@ def _header_index(above: Sequence[Row], numeric: Sequence[int]) -> int | None:
         cells = [_at(row, i) for i in numeric]
         return 2 * sum(map(bool, cells)) > len(cells) and any(map(is_word, cells))
 
+    if len(above) > 1 and len(numeric) > 2 and _numbers_name_columns(above[-2], above[-1], numeric):
+        return len(above) - 1
     for test in (is_all_names, is_partly_names):
         for index in reversed(range(len(above))):
             if test(above[index]):

@@ -63,3 +63,11 @@ def test_bad_arguments_are_explained():
         fit_curve(TIME_MIN, noisy(1), ["pages"])
     with pytest.raises(BadInput, match="3 different times"):
         fit_curve([0, 1], [1, 0.5])
+
+
+def test_an_offset_that_is_known_to_be_small_still_ranks():
+    time_min = np.arange(0, 200, 10)
+    ratio = np.exp(-0.02 * time_min) + 0.004 * (-1) ** np.arange(20)
+    fit = fit_curve(time_min, ratio, ["logarithmic"])["logarithmic"]
+    low, high = fit.intervals["c"]
+    assert (fit.status, low < 0 < high) == ("ok", True)

@@ -273,3 +273,8 @@ def test_oversized_text_and_broken_workbooks_are_refused(table, workbook):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(BadInput, match="cannot be read as a workbook"):
         read_table(path)
+
+
+@pytest.mark.parametrize("name", ["MR (45℃)", "±µ²×", "水分", "Ã©"])
+def test_valid_utf8_is_never_taken_for_another_encoding(table, name):
+    assert table(f"{name},t\n1,0\n0.5,1\n").columns[0].header == name
