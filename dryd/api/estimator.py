@@ -21,6 +21,7 @@ class Observation:
     humidity: float | None = None
     air_speed_m_s: float | None = None
     door_open: bool = False
+    fan: float | None = None  # its setting, from 0 to 1, if dryd drives it
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,7 @@ AIR_SPEED = "air_speed"
 FAN = "fan"
 HUMIDITY = "humidity"  # relative
 TREATMENT = "treatment"
+LABEL = "label"  # a name without its numbers, as `blanched` is of `Blanched 50 °C R2`
 INITIAL = "initial_moisture"
 EQUILIBRIUM = "equilibrium"
 ISOTHERM = "isotherm"

@@ -1,14 +1,14 @@
 """A methods paragraph. Every clause rests on something stored with the run, or is left out."""
 
+import math
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
-from dryd.api import Role, Takes
+from dryd.api import Takes
 from dryd.api.units import format_duration, format_moisture
 from dryd.drying.conditions import AIR_SPEED, DIAMETER, FAN, HUMIDITY, ISOTHERM, SHAPE
 from dryd.drying.geometry import SLAB, shape_named
+from dryd.storage.run_air import RunAir
 from dryd.study.annotations import DELTA_E, DELTA_E_METHOD
 from dryd.study.findings import Findings
 from dryd.study.wording import gaps, sentence, time_zero
@@ -77,20 +77,21 @@ def _dryer(found: Findings) -> Iterator[str]:
 
 
 def _airflow(found: Findings) -> Iterator[str]:
-    if not found.curves:
+    if not found.logged:
+        if speed_m_s := found.run.setup.conditions.get(AIR_SPEED):
+            yield f"The air speed was {speed_m_s:g} m/s, as imported"
         return
-    curve = max(found.curves, key=lambda each: each.drying_s[-1])
-    fan, speed = (curve.conditions.get(name) for name in (FAN, AIR_SPEED))
-    mean = "" if curve.steady_fan else "a mean of "
+    end_s = (
+        found.dried.drying_s if found.dried else (found.heated_until_s or math.inf) - found.zero_s
+    )
+    air = RunAir(found.run, len(found.ticks["time_s"])).until(end_s)
+    fan, speed = map(air.conditions.get, (FAN, AIR_SPEED))
+    mean = "" if air.steady_fan else "a mean of "
     if fan:
-        yield f"During the drying, the fan ran at {mean}{fan.value:g} %"
+        yield f"While the air was heated, the fan ran at {mean}{fan.value:g} %"
     if speed:
         origin = "from the speeds stated for the fan's settings" if fan else "as stated"
-        if any(
-            c.role is Role.AIR_SPEED and np.isfinite(found.run.ticks(c.column)[c.column]).any()
-            for c in found.run.channels
-        ):
-            origin = "as measured"
+        origin = "as measured" if air.speed_measured else origin
         yield f"The air speed was {mean}{speed.value:g} m/s, {origin}"
 
 

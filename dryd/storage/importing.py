@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from dryd.api import BadInput, Entry, Outcome, Product, Record
-from dryd.drying.conditions import INITIAL, TEMPERATURE, THICKNESS, UNITS, Value, shown
+from dryd.drying.conditions import INITIAL, LABEL, TEMPERATURE, THICKNESS, UNITS, Value, shown
 from dryd.drying.curve import Array, DryingCurve
 from dryd.paths import dryer_dir
 from dryd.storage.archive import WholeRun, add_runs, runs_in
@@ -28,9 +29,13 @@ def import_curves(
     Samples that stand side by side, under the same conditions, make one run.
     """
     groups: dict[str, dict[str, list[DryingCurve]]] = {}
+    # Within one drying, names such as Top and Bottom are places, and not treatments.
+    one_drying = len({(curve.group, _air(curve)) for curve in curves}) == 1
     for curve in curves:
-        air = curve.conditions.get(TEMPERATURE)
-        key = (air and (air.column or air.value), _product(curve, product), _stated(curve))
+        if one_drying:
+            kept = {name: each for name, each in curve.conditions.items() if name != LABEL}
+            curve = replace(curve, conditions=kept)
+        key = (_air(curve), _product(curve, product), _stated(curve))
         groups.setdefault(curve.group, {}).setdefault(repr(key), []).append(curve)
     parts = [
         (f"{group} {_own_name(samples, sets.values())}".strip(), samples)
@@ -48,6 +53,12 @@ def import_curves(
     folder.mkdir(parents=True, exist_ok=True)
     add_runs(folder, runs)
     return [(run, samples) for run, (_, samples) in zip(runs, parts, strict=True)]
+
+
+def _air(curve: DryingCurve) -> Value | None:
+    """Samples that share a column share the air, whichever of its rows they have."""
+    air = curve.conditions.get(TEMPERATURE)
+    return (air.column or air.value) if air else None
 
 
 def _own_name(samples: Sequence[DryingCurve], sets: Collection[Sequence[DryingCurve]]) -> str:
@@ -111,11 +122,12 @@ def _air_c(curve: DryingCurve) -> Array:
 
 
 def _entries(curve: DryingCurve, initial_db: float | None) -> list[Entry]:
+    final_db = curve.equilibrium_db  # an isotherm that gives none is refused now, and not later
     masses_g, dry_g = curve.mass_g + curve.tare_g, None if curve.provisional else curve.dry_mass_g
     if not masses_g.size:
         if curve.is_ratio and initial_db is None:
             raise BadInput('moisture ratios need --initial-moisture, such as "25 % wb"')
-        moisture_db, final_db = curve.moisture_db, curve.equilibrium_db
+        moisture_db = curve.moisture_db
         if curve.is_ratio:
             moisture_db = final_db + curve.given_ratio * ((initial_db or 0) - final_db)
         masses_g, dry_g = NOMINAL_DRY_G * (1 + moisture_db), NOMINAL_DRY_G

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,21 @@ _THINNED_S = 13  # a prime, so that it keeps some ticks of a device with any usu
 _STEADY_FAN = 0.02
 
 
+class Air(NamedTuple):
+    conditions: dict[str, Condition]  # those that are known
+    steady_fan: bool
+    speed_measured: bool
+
+    def added_to(self, curve: DryingCurve) -> DryingCurve:
+        note = "the fan changed during the drying, so the air's speed and the fan are means"
+        return replace(
+            curve,
+            conditions={**curve.conditions, **self.conditions},
+            steady_fan=self.steady_fan,
+            notes=curve.notes + (note,) * (not self.steady_fan),
+        )
+
+
 class RunAir:
     def __init__(self, run: StoredRun, tick_count: int) -> None:
         self._run = run
@@ -28,8 +44,8 @@ class RunAir:
         names = ("time_s", "setpoint_c", "fan", "humidity", *self._columns.values())
         self._ticks = run.ticks(*names, every=every)
 
-    def added_to(self, curve: DryingCurve, end_s: float) -> DryingCurve:
-        """Means over the time from loading to `end_s`. What is not known is left out."""
+    def until(self, end_s: float) -> Air:
+        """Means over so long from loading."""
         drying_s = self._ticks["time_s"] - (self._run.totals.loaded_s or 0.0)
         during = (drying_s >= 0) & (drying_s <= end_s)
         ticks = {name: values[during] for name, values in self._ticks.items()}
@@ -46,14 +62,12 @@ class RunAir:
             AIR_SPEED: self._calibrated_m_s(fans) if speed_m_s is None else speed_m_s,
             HUMIDITY: _mean(100 * ticks["humidity"]) if humidity is None else humidity,
         }
-        for name, value in found.items():
-            if value is not None:
-                rounded = float(f"{value:.3g}")
-                curve = curve.under(
-                    name, Condition(rounded, UNITS[name], incidental=name == HUMIDITY)
-                )
-        note = "the fan changed during the drying, so the air's speed and the fan are means"
-        return replace(curve, steady_fan=bool(steady), notes=curve.notes + (note,) * (not steady))
+        conditions = {
+            name: Condition(float(f"{value:.3g}"), UNITS[name], incidental=name == HUMIDITY)
+            for name, value in found.items()
+            if value is not None
+        }
+        return Air(conditions, bool(steady), speed_m_s is not None)
 
     def _fans(self, ticks: Mapping[str, Array]) -> Array:
         """While it heated. The fan stops for a weighing, which is no other way of drying."""

@@ -47,7 +47,7 @@ def curves_of(run: StoredRun, ticks: Mapping[str, Array] | None = None) -> list[
         curves = [_with_air(curve, ticks, ticks["time_s"] - (loaded_s or 0.0)) for curve in curves]
     if "setpoint_c" in ticks and curves and not as_given:
         air = RunAir(run, len(drying_s))
-        curves = [air.added_to(curve, _end_s(curve)) for curve in curves]
+        curves = [air.until(_end_s(curve)).added_to(curve) for curve in curves]
     return [_of_run(curve, run) for curve in curves]
 
 

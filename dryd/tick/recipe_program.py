@@ -186,7 +186,9 @@ class RecipeProgram(Program):
             speed_m_s = speed_at(self._fan_speeds, 1.0 if fan is None else fan)
         if humidity is None and (percent := reading_of(Role.HUMIDITY, readings)) is not None:
             humidity = percent / 100
-        return Observation(drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open))
+        return Observation(
+            drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open), fan
+        )
 
     def _await_operator(self) -> None:
         self._door_until_s = self._time_s + self.recipe.weighing.door_s

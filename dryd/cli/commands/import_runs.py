@@ -29,7 +29,7 @@ def import_runs(
     Example:
       dryd import onion.xlsx --dry-mass "13 g" --product onion --temperature 60
     """
-    from dryd.drying.conditions import described
+    from dryd.drying.conditions import THICKNESS, described
     from dryd.drying.curve import columns_read
     from dryd.drying.table_curves.choices import Choices
     from dryd.drying.table_curves.reader import table_curves
@@ -38,6 +38,8 @@ def import_runs(
     choices = Choices.of(**with_prompt(options))
     curves = table_curves(table, choices, pooled=True, scale_matters=True)
     print_notes([*curves.notes, *(f"{c.name}: {note}" for c in curves for note in c.notes)])
+    unsized = (c for c in curves if THICKNESS in c.conditions and c.thickness_mm is None)
+    print_notes(f"{c.name}: its thickness is not one value, and is not kept" for c in unsized)
     runs = [
         {
             "run_id": run.heading.run_id,

@@ -31,6 +31,7 @@ from dryd.drying.table_curves.choices import Choices
 from dryd.drying.table_curves.quantities import moistures_db, named_column, percents
 from dryd.drying.table_curves.stated import POSSIBLE
 from dryd.formats.table import Column, Table
+from dryd.formats.table.cells import is_value
 
 USUAL_HEADERS = {
     TEMPERATURE: (
@@ -82,11 +83,12 @@ class ConditionColumn(NamedTuple):
         return Condition(value, self.unit, self.column.name, readings, self.incidental)
 
 
-def column_for(table: Table, name: str, given: Value) -> Column | None:
+def column_for(table: Table, name: str, given: Value, readings: Sequence[Column]) -> Column | None:
     """The column that an option names, or None if it gives a value."""
     if name in UNITS:
         return named_column(table, given)
-    return table.find(given) if isinstance(given, str) else None
+    column = table.find(given) if isinstance(given, str) and not is_value(given) else None
+    return None if column in readings else column
 
 
 def condition_columns(
@@ -99,7 +101,7 @@ def condition_columns(
     found = {
         name: read_condition(name, column, choices.basis)
         for name, values in choices.stated.items()
-        if len(values) == 1 and (column := column_for(table, name, values[0]))
+        if len(values) == 1 and (column := column_for(table, name, values[0], taken))
     }
     taken = [*taken, *(each.column for each in found.values())]
     if needed or choices.inputs:

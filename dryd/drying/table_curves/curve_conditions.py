@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dryd.drying.conditions import INITIAL, SHAPE, Condition
+from dryd.drying.conditions import INITIAL, LABEL, SHAPE, Condition
 from dryd.drying.geometry import SIZES, SLAB, shape_named
 from dryd.drying.table_curves.choices import Choices
 from dryd.drying.table_curves.condition_columns import (
@@ -14,7 +14,7 @@ from dryd.drying.table_curves.condition_columns import (
     read_condition,
 )
 from dryd.drying.table_curves.grouping import Index
-from dryd.drying.table_curves.stated import LABEL, in_name, typed
+from dryd.drying.table_curves.stated import in_name, typed
 from dryd.formats.table import Column, Table
 
 
@@ -30,7 +30,7 @@ class CurveConditions:
         """What a curve's own options give, and the columns that they name."""
         found, used = {}, {}
         for name, (given,) in own.stated.items():
-            if (column := column_for(self._table, name, given)) is None:
+            if (column := column_for(self._table, name, given, self._readings)) is None:
                 found[name] = typed(name, given)
                 continue
             if (name, column) not in self._read:

@@ -12,6 +12,7 @@ from dryd.drying.curve import HIGHEST_DB, Array
 from dryd.drying.table_curves.stated import without_conditions
 from dryd.errors import BadInput
 from dryd.formats.table import Column, Table
+from dryd.formats.table.cells import is_value
 
 _GRAMS = dict.fromkeys(("", "g", "gm", "gms", "gr", "gram", "grams"), 1.0) | {"kg": 1e3, "mg": 1e-3}
 HIGHEST_RATIO = 1.5
@@ -19,7 +20,9 @@ HIGHEST_RATIO = 1.5
 
 def named_column(table: Table, given: Value) -> Column | None:
     """For an option that takes a column or a quantity: None if it is a quantity."""
-    if not isinstance(given, str) or (re.match(r" *[-+.,]?\d", given) and not table.find(given)):
+    if not isinstance(given, str) or is_value(given):  # even if a sample's column is called that
+        return None
+    if re.match(r" *[-+.,]?\d", given) and not table.find(given):
         return None
     return table.column(given)
 

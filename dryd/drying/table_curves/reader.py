@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from dryd.drying.conditions import SHAPE, TEMPERATURE, steady
+from dryd.drying.conditions import LABEL, SHAPE, TEMPERATURE, steady
 from dryd.drying.curve import LEAST_TIMES, Array, CurveSet, DryingCurve, Origin
 from dryd.drying.table_curves import checks, grouping
 from dryd.drying.table_curves.choices import Choices
@@ -26,9 +26,10 @@ from dryd.drying.table_curves.grouping import Index
 from dryd.drying.table_curves.measured import Measured, measured_columns
 from dryd.drying.table_curves.moistures import Moistures
 from dryd.drying.table_curves.other_factors import other_factors, pooled_over
-from dryd.drying.table_curves.stated import LABEL, in_name, restated
+from dryd.drying.table_curves.stated import in_name, restated
 from dryd.errors import BadInput
 from dryd.formats.table import Table, UnknownTimeUnit, read_table, times_down
+from dryd.formats.table.cells import is_value
 
 _CURVE_NAMES = ("curve", "run", "run id", "condition id", "sample", "replicate", "repetition")
 _MATERIAL_NAMES = ("material", "material id", "product", "variety")
@@ -205,7 +206,9 @@ class TableReader:
                 f"{self.table.source}: {name} has values at fewer than {LEAST_TIMES} times"
             )
         if self.pooled and self.choices.by:
-            factors = [each for each in self.conditions if not each.incidental]
+            stated = self.choices.stated
+            overruled = {name for name in stated if all(is_value(given) for given in stated[name])}
+            factors = [e for e in self.conditions if not (e.incidental or e.name in overruled)]
             checks.check_pooled(factors, self.times_s, known, name)
         elif self.pooled:
             checks.check_one_curve(self.time, self.times_s, known)

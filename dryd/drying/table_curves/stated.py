@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from dryd.api import BadInput, units
@@ -12,6 +13,7 @@ from dryd.drying.conditions import (
     FACES,
     HUMIDITY,
     ISOTHERM,
+    LABEL,
     PARSERS,
     SHAPE,
     TEMPERATURE,
@@ -27,8 +29,6 @@ from dryd.drying.isotherms import parse_isotherm
 from dryd.drying.table_curves.choices import Choices
 from dryd.formats.table.cells import plain
 
-LABEL = "label"
-"""What is left of a name without its numbers, as `blanched` is of `Blanched 50 °C R2`."""
 POSSIBLE = {
     TEMPERATURE: (-100.0, 273.0),  # anything above is in kelvin
     THICKNESS: (0.01, 1000.0),
@@ -50,6 +50,7 @@ _IN_A_NAME = {
     }.items()
 }
 _NO_LABEL = re.compile(
+    r"\S*\d{8}\S*|"  # a run's ID, whose end may be all letters
     r"\w*\d\w*|\b(\w|[ivx]+|mr|mc|[wd]b|[mk]?g|at|column|mass|weight|wt|loss|moisture|content|ratio"
     r"|samples?|rep|replicates?|run|trial|tray|batch|test|no)\b"
 )
@@ -104,8 +105,9 @@ def in_name(text: str, size: str) -> dict[str, Condition]:
     for name, form in _IN_A_NAME.items():
         if len(matches := set(form.findall(rest))) == 1:
             name = size if name == THICKNESS else name
-            condition = typed(name, " ".join(*matches))
-            found[name] = replace(condition, incidental=name in (HUMIDITY, "power"))
+            with suppress(BadInput):  # a number that cannot be this is only part of a name
+                condition = typed(name, " ".join(*matches))
+                found[name] = replace(condition, incidental=name in (HUMIDITY, "power"))
         rest = form.sub(" ", rest)
     words = re.findall(r"\w+", _NO_LABEL.sub(" ", rest.casefold().replace("_", " ")))
     return found | ({LABEL: Condition(" ".join(words), incidental=True)} if words else {})

@@ -141,7 +141,7 @@ def rows_of(given: Sequence[DryingCurve]) -> TrainingRows:
 
 
 def _input_names(curves: Sequence[DryingCurve], notes: list[str]) -> list[str]:
-    names, differ = [], varied(curves)
+    names, found_beside, differ = [], [], varied(curves)
     for name in dict.fromkeys(name for curve in curves for name in curve.conditions):
         found = [curve.conditions.get(name) for curve in curves]
         if name in (EQUILIBRIUM, ISOTHERM):
@@ -151,9 +151,14 @@ def _input_names(curves: Sequence[DryingCurve], notes: list[str]) -> list[str]:
         elif not any(each and each.incidental for each in found):
             # Its speed says all that the fan's setting does. One setting is kept, for a recipe.
             names += [name] * (name != FAN or name not in differ or is_factor(curves, name))
-        elif is_factor(curves, name):
+        elif name in differ:
+            found_beside.append(name)
+    for name in found_beside:
+        if len(alike(curves, [*names, name])) == len(alike(curves, names)):
+            continue  # the inputs say it already
+        if is_factor(curves, name):
             names.append(name)
-        elif name in differ and not (curves[0].run_id and name == HUMIDITY):
+        elif not (curves[0].run_id and name == HUMIDITY):
             notes.append(f"the curves differ in {name}, which is no input: --input makes it one")
     return names
 

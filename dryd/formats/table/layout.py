@@ -134,12 +134,20 @@ def _is_comment(row: Row) -> bool:
     return isinstance(first, str) and first.startswith("# ") and not any(map(is_value, row))
 
 
+def _is_plain_number(row: Row, index: int) -> bool:
+    """A quick look, for every row of a long log."""
+    cell = row[index] if index < len(row) else ""
+    return not isinstance(cell, str) or cell[:1].isdigit()
+
+
 def _is_event(row: Row, numeric: Sequence[int], switches: Sequence[int]) -> bool:
     """Words in place of the readings, with at most a time: `55, door opened`."""
-    last = row[numeric[-1]] if numeric[-1] < len(row) else ""
-    if not isinstance(last, str) or last[:1].isdigit() or len(numeric) < 2:
+    if len(numeric) < 2 or (
+        _is_plain_number(row, numeric[-1]) and _is_plain_number(row, numeric[-2])
+    ):
         return False
-    if any(is_value(_at(row, i)) for i in numeric[1:]):
+    values = [i for i in numeric if is_value(_at(row, i))]
+    if len(values) > 1 or (values == [numeric[1]] and len(numeric) == 2):
         return False
     texts = [text for i in (*numeric, *switches) if (text := _at(row, i).lower()) not in SWITCH]
     words = " ".join(filter(is_word, texts))
@@ -148,23 +156,29 @@ def _is_event(row: Row, numeric: Sequence[int], switches: Sequence[int]) -> bool
     return bool(re.search(r"\b(?!inf)[^\W\d]{3}", words)) and not may_be_reading
 
 
+def _label(row: Row) -> str:
+    return next(filter(is_word, map(text_of, row)), "").rstrip(":")
+
+
 def _margin_kind(row: Row) -> str | None:
-    name = split_header(next(filter(None, map(text_of, row))).rstrip(":"))[0].rstrip(".")
+    name = split_header(_label(row))[0].rstrip(".")
     return next((kind for kind, form in _MARGINS.items() if re.fullmatch(form, name, re.I)), None)
 
 
 def _margin_rows(rows: Sequence[Row], numeric: Sequence[int]) -> list[int]:
     """Those with such a label where the time would be, and numbers under the readings."""
+
+    def is_margin(row: Row) -> bool:
+        words = [index for index, cell in enumerate(row) if is_word(cell)]
+        if not words or [index for index in words if index in numeric] != words[:1]:
+            return False
+        # A word after a lone number may be its unit, and one between numbers is another label.
+        values = [index for index, cell in enumerate(row) if is_value(cell)]
+        alone = len(words) == 1 or (len(values) > 1 and words[1] > values[-1])
+        return bool(values and alone and _margin_kind(row))
+
     ends = {*range(len(rows))[:LOOKED_AT], *range(len(rows))[-20:]}
-    found = [
-        i
-        for i in sorted(ends)
-        if is_word(_at(rows[i], numeric[0]))
-        and not any(map(text_of, rows[i][: numeric[0]]))
-        and any(map(is_value, cells := rows[i][numeric[0] + 1 :]))
-        and not any(map(is_word, cells))
-        and _margin_kind(rows[i])
-    ]
+    found = [index for index in sorted(ends) if is_margin(rows[index])]
     # One that is given again belongs to another block of the sheet, and not to whole columns.
     return found if len({_margin_kind(rows[i]) for i in found}) == len(found) else []
 
@@ -175,7 +189,7 @@ def _with_margins(table: Table, rows: Mapping[int, Row], first_column: int) -> T
         return {
             _margin_kind(row) or "": Column(
                 table.source,
-                next(filter(None, map(text_of, row))).rstrip(":"),
+                _label(row),
                 row[index : index + 1],
                 np.array([number]),
                 column.table_marks,
@@ -250,8 +264,8 @@ def _headers(rows: Sequence[Row], top: int, above: Sequence[str]) -> tuple[int, 
             upper = _at(rows[top - 1], index)
             if not name:
                 names[index] = upper
-            elif upper and is_unit(name) and (name[0] in "([" or len(name) > 1):
-                names[index] = f"{upper} ({name.strip('()[]')})"
+            elif upper and is_unit(name) and len(name) > 1:
+                names[index] = f"{upper} ({plain(name).strip('()[]')})"
             elif repeated[name] > 1:
                 names[index] = f"{above[index]} {name}".strip()
     if not _is_unit_row(rows[top + 1], rows[top]):

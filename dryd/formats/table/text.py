@@ -50,9 +50,10 @@ def read_text(path: Path) -> tuple[list[list[str]], str]:
     return rows, separator
 
 
-def _count_values(lines: list[str], separator: str) -> int:
+def _count_values(lines: list[str], separator: str) -> float:
     if separator == " ":  # as in `3/14/25 9:05 AM, 520`, where spaces only pad and join
         lines = [line for line in lines if not _OTHER_SEPARATOR.search(line.strip())]
     split = (line[:2000] for line in lines if separator in line)
     rows = csv.reader(split, delimiter=separator, skipinitialspace=True)
-    return sum(is_value(cell[:64]) for row in islice(rows, 200) for cell in row)
+    count = sum(is_value(cell[:64]) for row in islice(rows, 200) for cell in row)
+    return count * (0.75 if separator == " " else 1)  # spaces also stand in titles and stamps

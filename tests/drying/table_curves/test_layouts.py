@@ -106,6 +106,14 @@ LAYOUTS = {
         ["Sample,Time (min),,,,", ("", *TIMES), *across(ratio, "Air {} °C".format)],
         {"ratio": "values"},
     ),
+    "headers that are also values": (
+        ["t (min),50,60,70", *wide(ratio)],
+        dict.fromkeys(("ratio", "temperature"), ("50", "60", "70")),
+    ),
+    "a remark beside the dry masses": (
+        ["t (min),50 °C,60 °C,70 °C,Note", *wide(mass), ("Dry mass", *DRY_G.values(), "checked")],
+        {},
+    ),
     "times across": (
         ["Temp (°C),Dry mass (g),0 h,30 min,1 h,2 h,4 h", *across(mass, str, DRY_G.get)],
         {},
@@ -256,3 +264,14 @@ def test_a_spreadsheets_clock_goes_on_past_24_hours(tmp_path, date_1904):
 def test_what_could_be_read_two_ways_is_refused(saved, rows, options, message):
     with pytest.raises(BadInput, match=message):
         fitted(saved(*rows), **options)
+
+
+def test_a_runs_id_is_no_treatment(saved):
+    ids = {
+        50: "imp-20250101-0900-12ab34",
+        60: "imp-20250101-0900-56cd78",
+        70: "imp-20250101-0900-facade",
+    }
+    path = saved("run_id,T,t (min),MR", *long(lambda c, t: (ids[c], c, t, ratio(c, t))))
+    (energy,) = fitted(path, activation_energy=True).activation_energies
+    assert len(energy.curves) == 3

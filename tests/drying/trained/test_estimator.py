@@ -7,6 +7,7 @@ import pytest
 
 import dryd
 from dryd.api import BadInput, Batch, EstimatorSetup, Observation, Outlook, Product, Weighing
+from dryd.drying.conditions import Condition
 from dryd.drying.trained.radial import microwave
 from dryd.drying.trained.store import digest
 from dryd.registry import installed
@@ -158,3 +159,12 @@ def test_the_daemon_needs_no_heavy_library_for_them():
         "sys.exit(bool({'scipy', 'matplotlib', 'python_calamine'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("trained", [("air_speed", 4.0, "m/s"), ("fan", 100.0, "%")])
+@pytest.mark.parametrize("fan", [0.5, 1.0])
+def test_another_fan_setting_of_unknown_speed_never_ends_a_run(onion_curves, trained, fan):
+    name, *condition = trained
+    model = dryd.train_kinetics([c.under(name, Condition(*condition)) for c in onion_curves]).model
+    estimate = follow(Guided(model, SLICE, {"treatment": "none"}), 62, 600, fan=fan)
+    assert bool(estimate.confirmed_db) == (fan == 1)

@@ -15,7 +15,7 @@ import numpy as np
 
 from dryd.api import BadInput, Batch, Estimate, Interval, Observation, Outlook, Product
 from dryd.api.estimator import Z90
-from dryd.drying.conditions import INITIAL, TEMPERATURE, Value
+from dryd.drying.conditions import FAN, INITIAL, TEMPERATURE, Value
 from dryd.drying.trained.model import MOISTURE, Model
 from dryd_plugins.estimators.kinetics.estimator import Kinetics
 from dryd_plugins.estimators.trained.steady_curves import SteadyCurves
@@ -38,6 +38,8 @@ class Guided:
         self._steady_curves = _steady_curves(model, product, values, self._doubts)
         self._model, self._scale = model, model.scale(values) or 1.0
         self._product, self._speed_m_s = product, float(values.get("air_speed", 0.0))
+        # Where the speed is unknown, only the trained setting, or else full fan, may give it.
+        self._fan = float(values.get(FAN, 100.0 if self._speed_m_s else 0.0)) / 100
         self._kinetics: Kinetics | None = None
         self._batch = Batch()
         self._progress = self._steady_curves.start
@@ -67,6 +69,8 @@ class Guided:
         )
         if self._speed_m_s and observation.air_speed_m_s is not None:
             self._strays |= abs(observation.air_speed_m_s / self._speed_m_s - 1) > _SPEED_SLACK
+        elif self._fan and observation.fan is not None:
+            self._strays |= abs(observation.fan / self._fan - 1) > _SPEED_SLACK
         self._strayed_s += step_s * self._strays
         self._estimate = None
 
@@ -97,6 +101,7 @@ class Guided:
             reasons.append("it does not know the air's temperature")
         elif self._strays or self._strayed_s > _STRAY_SHARE * self._moved_s:
             speed = f" at {self._speed_m_s:g} m/s" if self._speed_m_s else ""
+            speed = speed or f" at {self._fan:.0%} fan" * bool(self._fan)
             reasons.append(f"the air has been outside the trained {air.span}{speed}")
         if self._exhausted:
             reasons.append("the run has outlasted the trained curves")
