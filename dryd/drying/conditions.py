@@ -60,6 +60,7 @@ class Condition:
     column: str = ""  # where it came from, if from a table
     readings: NDArray[Any] | None = None  # at each of the curve's times, if it has them
     incidental: bool = False  # found beside the curve, so it may be a factor or only a reading
+    logged: bool = False  # a reading of what the dryer does not set, so it is no factor
 
     def along(self, count: int) -> NDArray[Any]:
         """One value for each of the curve's `count` times."""

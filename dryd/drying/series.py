@@ -53,6 +53,8 @@ def is_factor(curves: Sequence[DryingCurve], name: str) -> bool:
         return False
     if not all(each.incidental for each in found):
         return True
+    if any(each.logged for each in found):
+        return False
     own, met = levels_of(curves, name), dict[Value | None, set[Value | None]]()
     for level, air in zip(own, levels_of(curves, TEMPERATURE), strict=True):
         met.setdefault(level, set()).add(air)

@@ -63,7 +63,12 @@ class RunAir:
             HUMIDITY: _mean(100 * ticks["humidity"]) if humidity is None else humidity,
         }
         conditions = {
-            name: Condition(float(f"{value:.3g}"), UNITS[name], incidental=name == HUMIDITY)
+            name: Condition(
+                float(f"{value:.3g}"),
+                UNITS[name],
+                incidental=name == HUMIDITY,
+                logged=name == HUMIDITY,
+            )
             for name, value in found.items()
             if value is not None
         }

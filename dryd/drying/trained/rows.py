@@ -12,7 +12,6 @@ from dryd.api import BadInput
 from dryd.drying.conditions import (
     EQUILIBRIUM,
     FAN,
-    HUMIDITY,
     INITIAL,
     ISOTHERM,
     TEMPERATURE,
@@ -158,7 +157,7 @@ def _input_names(curves: Sequence[DryingCurve], notes: list[str]) -> list[str]:
             continue  # the inputs say it already
         if is_factor(curves, name):
             names.append(name)
-        elif not (curves[0].run_id and name == HUMIDITY):
+        elif not curves[0].conditions[name].logged:
             notes.append(f"the curves differ in {name}, which is no input: --input makes it one")
     return names
 

@@ -81,10 +81,13 @@ def test_an_unbalanced_set_is_not_pooled():
     assert note.startswith("air speed 3 m/s: an activation energy needs")
 
 
-@pytest.mark.parametrize(("values", "count"), [((20, 10, 20, 10), 1), ((20, 20, 40, 40), 2)])
-def test_a_column_that_only_follows_the_temperature_makes_no_series(values, count):
+@pytest.mark.parametrize(
+    ("values", "logged", "count"),
+    [((20, 10, 20, 10), False, 1), ((20, 20, 40, 40), False, 2), ((20, 20, 40, 40), True, 1)],
+)
+def test_a_column_that_only_follows_the_temperature_makes_no_series(values, logged, count):
     curves = [
-        with_(slab(air_c, 60), humidity=Condition(value, "%", incidental=True))
+        with_(slab(air_c, 60), humidity=Condition(value, "%", incidental=True, logged=logged))
         for air_c, value in zip((50, 60, 50, 60), values, strict=True)
     ]
     energies, _ = activation_energies(curves)

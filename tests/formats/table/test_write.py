@@ -1,6 +1,7 @@
 import numpy as np
 import openpyxl
 import pytest
+from python_calamine import CalamineWorkbook
 
 from dryd.errors import BadInput
 from dryd.formats.table import check_output, read_table, sheet_of, write_sheets
@@ -15,6 +16,16 @@ def test_what_is_written_reads_back(tmp_path, suffix):
     names, x, _ = read_table(path).columns
     assert names.texts() == NAMES
     np.testing.assert_array_equal(x.numbers(), SHEET["x"])
+
+
+def test_a_workbook_keeps_its_columns_past_gaps_and_odd_text(tmp_path):
+    texts = ["<b>&", "a\x07b", "_x0041_", " é "]
+    numbers = np.array([np.nan, 1.5, np.inf, -2e-20])
+    write_sheets(path := tmp_path / "t.xlsx", {"T": {"x": numbers, "s": texts, "n": [1, 2, 3, 4]}})
+    rows = (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
+    assert list(zip(*rows[1:], strict=True)) == [("", 1.5, "", -2e-20), tuple(texts), (1, 2, 3, 4)]
 
 
 def test_no_text_becomes_a_formula_a_link_or_markup(tmp_path):
