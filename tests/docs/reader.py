@@ -69,7 +69,7 @@ class Reader:
         if "--watch" in words:  # which would wait for the long recipe
             self.end_daemon()
         if "--simulate" in words:
-            words += ["--speed", "max"]
+            words += ["--speed", "max"] * ("--speed" not in words)
         elif verb == "train":
             words += QUICK_TRAINING.get(words[1], [])
         elif verb == "run":
