@@ -30,7 +30,7 @@ def dry(step, build_estimator, *inject, calibration=SCALE, pause_every_s=None, *
         host.control(setpoint_c)
 
     def outlook():
-        return Outlook(plan.target_db, ((0.0, setpoint_c),))
+        return Outlook(plan.target_db, ((0.0, setpoint_c),), plan.rate_g_per_s, plan.ends_between_c)
 
     for second in range(1, int(plan.longest_s)):
         pause = bool(pause_every_s) and second % pause_every_s == 0

@@ -35,6 +35,8 @@ class Weighing:
     drying_s: float  # since loading
     sample: str
     mass_g: float  # net of the tare
+    kept: bool = False  # the operator stands by it, however it looks
+    entry: int = field(default=0, compare=False)  # its number in the run log
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Batch:
 
     weighings: tuple[Weighing, ...] = ()
     dry_masses_g: Mapping[str, float] = field(default_factory=dict)
+    left_out: tuple[Weighing, ...] = ()  # by the operator, and not among `weighings`
 
 
 @dataclass(frozen=True)

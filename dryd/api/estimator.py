@@ -22,6 +22,8 @@ class Observation:
     air_speed_m_s: float | None = None
     door_open: bool = False
     fan: float | None = None  # its setting, from 0 to 1, if dryd drives it
+    vent: float | None = None  # likewise
+    after_gap: bool = False  # control was off before this, perhaps for longer than the times show
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,8 @@ class Outlook:
     target_db: float | None
     setpoints: tuple[tuple[float, float | None], ...]
     """(seconds from now, °C or None for heater off), joined by straight lines. The last holds."""
+    rate_g_per_s: float | None = None  # the setpoint is steered to hold this drying rate,
+    between_c: tuple[float, float] | None = None  # within these bounds
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class StepPlan:
     sample: str | None = None  # the one sample whose weighings end it
     cools: bool = False  # it needs the fan, and running out of time merely ends it
     ends_between_c: tuple[float, float] | None = None  # if its last setpoint is not known ahead
+    rate_g_per_s: float | None = None  # the drying rate that it holds between those
 
 
 class Step(Protocol):
@@ -90,3 +91,11 @@ class GroupPlugin(Generic[OptionsT]):
     options: type[OptionsT]
     order: Callable[[OptionsT, int], Sequence[int]]
     """Given the number of nested steps, their indices in running order."""
+    ending: Callable[[OptionsT], Step | None] = lambda options: None
+    """A step that is ticked beside the nested ones, and ends them all once it is done.
+
+    Its setpoint is ignored and its state is not saved. At its plan's `longest_s`, or when the
+    nested steps run out, the recipe times out.
+    """
+    endless: Callable[[OptionsT], bool] = lambda options: False
+    """Whether the order starts over for as long as the ending lasts."""

@@ -84,8 +84,15 @@ def _bad_unit(text: str, unit: str, example: str) -> BadInput:
     return BadInput(f"{text!r} {cause}: write it like {example}")
 
 
-def _scaled(text: str, units: Mapping[str, float], example: str, bare_unit: str = "") -> float:
-    value, unit = _split(text, example, may_be_thousands=True)
+def _scaled(
+    text: str,
+    units: Mapping[str, float],
+    example: str,
+    bare_unit: str = "",
+    decimal_marks: str = "",
+) -> float:
+    decimal = any(re.search(rf"[0-9]\{mark}[0-9]", text) for mark in decimal_marks)
+    value, unit = _split(text, example, may_be_thousands=not decimal)
     if (unit := unit.removesuffix(".") or bare_unit) not in units:
         raise _bad_unit(text, unit, example)
     return _not_negative(value * units[unit], text)
@@ -147,9 +154,17 @@ def parse_duration(text: str) -> float:
     return total_s
 
 
-def parse_mass(text: str, bare_unit: str = "") -> float:
-    """In grams. A bare number is refused unless `bare_unit` says what it is."""
-    return _scaled(text, _GRAMS, "250 g or 1.2 kg", bare_unit)
+def parse_mass(text: str, bare_unit: str = "", decimal_marks: str = "") -> float:
+    """In grams. A bare number is refused unless `bare_unit` says what it is.
+
+    `decimal_marks` are those known not to set off thousands.
+    """
+    return _scaled(text, _GRAMS, "250 g or 1.2 kg", bare_unit, decimal_marks)
+
+
+def parse_reading(text: str, decimal_comma: bool = False) -> float:
+    """A balance's, in grams. It shows three decimals, so 5.120 is never five thousand grams."""
+    return round(parse_mass(text, "g", ".," if decimal_comma else "."), 9)
 
 
 def parse_length(text: str) -> float:

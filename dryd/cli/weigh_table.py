@@ -1,6 +1,7 @@
 """A weighing book's rows, as `dryd weigh` prints them."""
 
 from dryd.api import units
+from dryd.storage.archive import StoredRun
 from dryd.storage.weighings import DriedSample
 from dryd.weighing.listing import Row
 
@@ -9,6 +10,18 @@ HEADER = ("Entry", "Kind", "Time", "Sample", "Mass (g)", "Net (g)", "Moisture (%
 
 def _percent(moisture_db: float) -> str:
     return f"{100 * units.wet_basis(moisture_db):.1f}" if moisture_db > -0.5 else "below 0"
+
+
+def heading(run: StoredRun) -> str:
+    simulated = ", SIMULATED" if run.heading.simulated else ""
+    return f"{run.heading.name} ({run.heading.run_id}{simulated})"
+
+
+def marked(row: Row) -> str:
+    return (
+        f"Entry {row.entry}, {row.mass_g:.10g} g of sample {row.sample}, is left out: "
+        f"{row.reason}. Mend it with --correct {row.entry}, or count it with --keep {row.entry}."
+    )
 
 
 def cells(row: Row) -> list[str]:
@@ -20,7 +33,8 @@ def cells(row: Row) -> list[str]:
     remarks = [
         f"replaces {row.replaces}" if row.replaces else "",
         f"replaced by {row.replaced_by}" if row.replaced_by else "",
-        "left out: its neighbours contradict it" if row.left_out else "",
+        f"left out: {row.reason}" if row.left_out else "",
+        "kept, as you decided" if row.kept else "",
     ]
     return [
         str(row.entry),

@@ -12,6 +12,7 @@ from dryd.registry.recipes import read_recipe
 from dryd.safety.supervisor import Supervisor
 from dryd.storage.archive import StoredRun, read_state, runs_in
 from dryd.storage.locks import LiveMark
+from dryd.storage.weighings import gap_finder
 from dryd.storage.writer import Pending
 from dryd.tick import assembly
 from dryd.tick.guards import HUNG, PLUGIN_ERRORS, describe, plugin_fault
@@ -108,17 +109,26 @@ def _replay(program: RecipeProgram, stored: StoredRun) -> None:
     """An estimator stores no state: it sees the run's measurements again."""
     if (loaded_s := program.loaded_s) is not None:
         every = max(math.ceil(stored.totals.duration_s / REPLAYED_TICKS), 1)
-        columns = ("time_s", "temperature_c", "mass_g", "humidity", "fan", "door_open")
+        columns = ("time_s", "temperature_c", "mass_g", "humidity", "fan", "vent", "door_open")
         channels = [channel for channel in stored.channels if channel.role]
         ticks = stored.ticks(*columns, *(channel.column for channel in channels), every=every)
+        after_gap = gap_finder(stored)
         for time_s, *row in zip(*(column.tolist() for column in ticks.values()), strict=True):
             if time_s > loaded_s:
                 values: Json = [None if math.isnan(value) else value for value in row]
-                temperature_c, mass_g, humidity, fan, door_open, *read = values
+                temperature_c, mass_g, humidity, fan, vent, door_open, *read = values
                 readings = {c: v for c, v in zip(channels, read, strict=True) if v is not None}
+                seen = program.observation(
+                    time_s - loaded_s,
+                    temperature_c,
+                    mass_g,
+                    humidity,
+                    fan,
+                    vent,
+                    door_open,
+                    readings,
+                )
                 program.estimator.observe(
-                    program.observation(
-                        time_s - loaded_s, temperature_c, mass_g, humidity, fan, door_open, readings
-                    )
+                    replace(seen, after_gap=True) if after_gap(time_s) else seen
                 )
     program.add_entries(stored.entries())

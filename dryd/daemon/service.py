@@ -18,7 +18,7 @@ from dryd.daemon.notify.notifier import Notifier
 from dryd.daemon.process.latency import Latency
 from dryd.daemon.process.systemd import Systemd
 from dryd.daemon.process.watchdog import Watchdog
-from dryd.daemon.worker import Worker
+from dryd.daemon.worker import ChildDied, Worker
 from dryd.tick import heater_state
 from dryd.tick.dryer import Dryer
 from dryd.tick.guards import PLUGIN_ERRORS
@@ -29,6 +29,7 @@ T = TypeVar("T")
 SIMULATED_BACKLOG = 3000
 """Records after which a simulated board waits for the log, so that none is dropped."""
 CHORES_EVERY = 5  # ticks
+NEW_CHILDREN = 2  # for one job, if its child is killed
 LEVELS = {"fault": "error", "alarm": "warning", "gap": "warning", "suspended": "warning"}
 
 
@@ -154,6 +155,9 @@ class Service:
             self.dryer.tell("cleared", "The run log is being written again.")
 
     async def in_child(self, job: Callable[[], T]) -> T:
+        for _ in range(NEW_CHILDREN):
+            with suppress(ChildDied):
+                return await self._worker.run(job)
         return await self._worker.run(job)
 
     async def _launch(self, job: Callable[[], Any], program: Program) -> None:

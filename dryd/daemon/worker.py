@@ -19,6 +19,10 @@ T = TypeVar("T")
 SIZE = struct.Struct("<Q")
 
 
+class ChildDied(Failed):
+    """Something ended the child, so the job may well succeed in another."""
+
+
 class Worker:
     """One child, started on first use and kept. Jobs are picklable callables, run in turn."""
 
@@ -44,7 +48,7 @@ class Worker:
                 raise Failed(f"the job did not end within {timeout_s:g} s") from None
             except (OSError, EOFError) as lost:
                 self.close()
-                raise Failed("the process that ran the job died") from lost
+                raise ChildDied("the process that ran the job died") from lost
             except asyncio.CancelledError:
                 self.close()
                 raise

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dryd.api import PREVIEW_PERIODS, Outlook, StepPlan
-from dryd.recipe.model import RecipeStep
+from dryd.recipe.model import Loop, RecipeStep, latest_starts_s
 
 Knot = tuple[float, float | None]
 MOST_OUTLOOK_STEPS = 200
@@ -73,40 +73,63 @@ def outlook(steps: Sequence[RecipeStep], index: int, plan: StepPlan, elapsed_s: 
     """The likely setpoints up to the next step that waits for the product, and its target."""
     knots: list[Knot] = []
     start_s, target_db = -elapsed_s, None
-    for each in islice(_plans(steps, index, plan), MOST_OUTLOOK_STEPS):
+    for later, each in enumerate(islice(_plans(steps, index, plan), MOST_OUTLOOK_STEPS), index):
+        loop = steps[later].loop
+        if target_db is not None and loop is not steps[later - 1].loop:
+            break
         length_s = each.expected_s if each.duration_s is None else each.duration_s
         length_s = None if length_s is None else max(length_s, -start_s)
         knots += _knots(each, start_s, length_s)
+        target_db = each.target_db or (loop.plan.target_db if loop else None)
         if length_s is None or each.target_db is not None:
-            target_db = each.target_db
             break
         start_s += length_s
     coming = [knot for knot in knots if knot[0] > 0]
     past_s, now_c = knots[max(len(knots) - len(coming) - 1, 0)]
     if coming and now_c is not None and (next_c := coming[0][1]) is not None and past_s < 0:
         now_c += (next_c - now_c) * -past_s / (coming[0][0] - past_s)
-    return Outlook(target_db, ((0.0, now_c), *coming))
+    return Outlook(target_db, ((0.0, now_c), *coming), plan.rate_g_per_s, plan.ends_between_c)
 
 
 class TimeLeft:
+    """A loop counts as one step of open length. `looped_s` is the time spent in the present one."""
+
     def __init__(self, steps: Sequence[RecipeStep]) -> None:
         self._steps = steps
-        self._expected_s = [0.0, *accumulate(step.expected_s or 0.0 for step in steps)]
-        self._longest_s = [0.0, *accumulate(step.plan.longest_s for step in steps)]
-        self._open = [index for index, step in enumerate(steps) if step.expected_s is None]
+        lengths_s = [None if step.loop else step.expected_s for step in steps]
+        self._expected_s = [0.0, *accumulate(length_s or 0.0 for length_s in lengths_s)]
+        self._latest_s = latest_starts_s(steps)
+        self._loops: dict[Loop, range] = {}
+        for index, step in enumerate(steps):
+            if loop := step.loop:
+                first = self._loops[loop].start if loop in self._loops else index
+                self._loops[loop] = range(first, index + 1)
+        lone = (i for i, step in enumerate(steps) if step.expected_s is None and not step.loop)
+        spans = [*self._loops.values(), *(range(index, index + 1) for index in lone)]
+        self._open = sorted(spans, key=lambda span: span.start)
 
-    def longest_s(self, index: int, elapsed_s: float) -> float:
-        return max(self._longest_s[-1] - self._longest_s[index] - elapsed_s, 0.0)
+    def after_loop(self, index: int) -> int:
+        loop = self._steps[index].loop
+        return self._loops[loop].stop if loop else index + 1
 
-    def likely_s(self, index: int, elapsed_s: float, to_target_s: float | None) -> float | None:
+    def longest_s(self, index: int, elapsed_s: float, looped_s: float) -> float:
+        if loop := self._steps[index].loop:
+            index, elapsed_s = self._loops[loop].start, looped_s
+        return max(self._latest_s[-1] - self._latest_s[index] - elapsed_s, 0.0)
+
+    def likely_s(
+        self, index: int, elapsed_s: float, looped_s: float, to_target_s: float | None
+    ) -> float | None:
         """None if it hangs on the product, and there is no forecast for that."""
-        now_s = self._expected_s[index] + min(elapsed_s, self._steps[index].expected_s or 0.0)
+        now_s = min(self._expected_s[index] + elapsed_s, self._expected_s[index + 1])
         left_s = self._expected_s[-1] - now_s
-        if not self._open or self._open[-1] < index:
+        if not self._open or self._open[-1].stop <= index:
             return left_s
         last = self._open[-1]
-        if to_target_s is None or (len(self._open) > 1 and self._open[-2] >= index):
+        if to_target_s is None or (len(self._open) > 1 and self._open[-2].stop > index):
             return None
-        waiting_s = max(to_target_s - (self._expected_s[last] - now_s), 0.0)
-        room_s = self._steps[last].plan.longest_s - (elapsed_s if index == last else 0.0)
+        waiting_s = max(to_target_s - (self._expected_s[last.start] - now_s), 0.0)
+        room_s = self._latest_s[last.stop] - self._latest_s[last.start]
+        if index in last:
+            room_s -= looped_s if self._steps[index].loop else elapsed_s
         return left_s + min(waiting_s, room_s)

@@ -2,9 +2,10 @@
 
 A step ends when it says so, when the operator skips it, or at its longest duration. That last is a
 time-out, unless the step's length is fixed or it only cools. After a time-out the dryer cools.
+The steps of a loop also end, all at once, when the loop's own ending is done.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +21,16 @@ from dryd.api import (
     Outcome,
     Outlook,
     Progress,
+    Step,
     StepInput,
     StepOutput,
+    StepPlan,
     StepSetup,
 )
 from dryd.api.board import COOLED_C
 from dryd.durations import format_duration
 from dryd.recipe import ahead
-from dryd.recipe.model import COOLING_LIMIT_S, Recipe
+from dryd.recipe.model import COOLING_LIMIT_S, Loop, Recipe
 
 PAUSE_LIMIT_S = 3600.0
 MOST_STEPS_A_TICK = 10
@@ -58,6 +61,7 @@ class Place:
     skipped: bool = False
     skips: int = 0
     paused_s: float | None = None  # how long the pause has lasted
+    looped_s: float = 0.0  # in this step's loop, without pauses
     timed_out: str | None = None  # why the dryer is cooling
 
 
@@ -69,16 +73,28 @@ class Engine:
         self._steps = recipe.steps
         self._period_s = period_s
         self._time_left = ahead.TimeLeft(recipe.steps)
+        self._loop: Loop | None = None
+        self._ending: Step | None = None
         self._build()
 
     @property
     def label(self) -> str:
-        return "Cooling after a time-out" if self.place.timed_out else self._plan.label
+        if self.place.timed_out:
+            return "Cooling after a time-out"
+        return f"{self._plan.label} ({self._loop.plan.label})" if self._loop else self._plan.label
+
+    @property
+    def waiting_on_product(self) -> StepPlan | None:
+        """The plan in force that only the product's mass can end, if there is one."""
+        plan = self._loop.plan if self._loop and not self._plan.needs_mass else self._plan
+        return plan if plan.needs_mass and not self.place.timed_out else None
 
     def _build(self) -> None:
         step = self._steps[self.place.index]
         setup = StepSetup(self.place.previous_c, step.hottest_before_c)
         self._step, self._plan = step.plugin.build(step.options, setup), step.plan
+        if (loop := step.loop) is not self._loop:
+            self._loop, self._ending = loop, loop.plugin.ending(loop.options) if loop else None
         self._preview: tuple[float, NDArray[np.float64]] | None = None
         self._changes: list[tuple[float, float, float]] | None = None
 
@@ -92,6 +108,9 @@ class Engine:
                 self._time_out(f"the pause reached its limit of {format_duration(PAUSE_LIMIT_S)}")
         else:
             place.elapsed_s += passed_s
+            if self._ending and not (self.ended or place.timed_out):
+                place.looped_s += passed_s
+                self._tick_loop(self._ending, StepInput(place.looped_s, temperature_c, estimate))
             for _ in range(MOST_STEPS_A_TICK):
                 if self.ended or place.timed_out or not self._tick_step(temperature_c, estimate):
                     break
@@ -101,6 +120,16 @@ class Engine:
             return Directive(None, 1.0, 1.0)
         step = self._steps[place.index]
         return Directive(place.setpoint_c, step.fan, step.vent, place.tracking, place.prompt)
+
+    def _tick_loop(self, ending: Step, now: StepInput) -> None:
+        assert self._loop is not None
+        plan = self._loop.plan
+        if ending.tick(now).progress is Progress.DONE:
+            self.news.append(("note", f"{plan.label}: done."))
+            self.place.elapsed_s = 0.0
+            self._go_to(self._time_left.after_loop(self.place.index))
+        elif now.elapsed_s >= plan.longest_s:
+            self._time_out(f"{plan.label!r} had not ended after {format_duration(now.elapsed_s)}")
 
     def _tick_step(self, temperature_c: float, estimate: Estimate | None) -> bool:
         """Return whether the step ended."""
@@ -152,15 +181,28 @@ class Engine:
         # A fixed length that is no whole number of ticks must not add up over many steps.
         over_s = place.elapsed_s - (plan.duration_s or np.inf)
         place.elapsed_s = over_s if 0 < over_s < self._period_s else 0.0
+        following = place.index + 1
+        if (
+            self._loop
+            and following == self._time_left.after_loop(place.index)
+            and not place.skipped
+        ):
+            self._time_out(f"{self._loop.plan.label!r} had not ended after its last pass")
+        else:
+            self._go_to(following)
+
+    def _go_to(self, index: int) -> None:
+        place = self.place
         place.skips += place.skipped
         place.entered = place.skipped = place.tracking = False
         place.previous_c, place.prompt = place.setpoint_c, None
-        if place.index + 1 == len(self._steps):
+        if index == len(self._steps):
             cut_short = f"the operator cut {place.skips} of its {len(self._steps)} steps short"
             reason = cut_short if place.skips else "every step has ended"
             place.setpoint_c, self.ended = None, (Outcome.COMPLETED, reason)
         else:
-            place.index += 1
+            place.index = index
+            place.looped_s *= self._steps[index].loop is self._loop
             self._build()
 
     def _time_out(self, reason: str) -> None:
@@ -207,7 +249,7 @@ class Engine:
             return Outlook(None, ((0.0, None),))
         planned = ahead.outlook(self._steps, place.index, self._plan, place.elapsed_s)
         if self._plan.ends_between_c:
-            return Outlook(planned.target_db, ((0.0, place.setpoint_c),))
+            return replace(planned, setpoints=((0.0, place.setpoint_c),))
         return planned
 
     def time_left_s(self, estimate: Estimate | None) -> float | None:
@@ -217,14 +259,14 @@ class Engine:
         return (
             None
             if place.timed_out
-            else self._time_left.likely_s(place.index, place.elapsed_s, to_target_s)
+            else self._time_left.likely_s(place.index, place.elapsed_s, place.looped_s, to_target_s)
         )
 
     def longest_left_s(self) -> float:
         place = self.place
         if place.timed_out:
             return COOLING_LIMIT_S - place.elapsed_s
-        return self._time_left.longest_s(place.index, place.elapsed_s)
+        return self._time_left.longest_s(place.index, place.elapsed_s, place.looped_s)
 
     def pause(self) -> None:
         if self.place.paused_s is not None or self.place.timed_out:

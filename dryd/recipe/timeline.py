@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dryd.recipe.model import Recipe, RecipeStep
+from dryd.recipe.model import Recipe, RecipeStep, latest_starts_s
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,9 +14,12 @@ class Slot:
 
 
 def timeline(recipe: Recipe) -> list[Slot]:
-    slots, earliest_s, latest_s = [], 0.0, 0.0
-    for number, step in enumerate(recipe.steps, 1):
-        slots.append(Slot(number, step, earliest_s, latest_s))
+    slots, latest_s = [], latest_starts_s(recipe.steps)
+    earliest_s, loop, before_loop_s = 0.0, None, 0.0
+    for index, step in enumerate(recipe.steps):
+        if step.loop is not loop:  # a loop may end at any time
+            earliest_s = before_loop_s = before_loop_s if loop else earliest_s
+            loop = step.loop
+        slots.append(Slot(index + 1, step, earliest_s, latest_s[index]))
         earliest_s += step.plan.duration_s or 0.0
-        latest_s += step.plan.longest_s
     return slots

@@ -1,6 +1,6 @@
 """Reads the `steps:` of a recipe, and writes its repeats out, within fixed limits."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,15 +26,6 @@ class Node:
     order: Sequence[int] = ()  # of the children
     size: int = 1  # in steps, written out
     height: int = 0
-
-    def walk(self) -> Iterator["Node"]:
-        """In running order. A group comes before each of its passes, to set its airflow again."""
-        if not self.children:
-            yield self
-        for place, index in enumerate(self.order):
-            if place == 0 or index <= self.order[place - 1]:
-                yield self
-            yield from self.children[index].walk()
 
 
 class StepReader:

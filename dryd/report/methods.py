@@ -123,6 +123,8 @@ def _moisture(found: Findings) -> Iterator[str]:
     basis = "the dry mass as entered"
     if curve.provisional:
         basis = "a dry mass calculated from the stated initial moisture, and is provisional"
+    if found.by_curve:
+        basis = "a dry mass estimated from where the drying curve levelled off, and is provisional"
     if found.logged:
         source = f"hand weighings ({curve.sample})" if curve.by_hand else curve.sample
         yield f"Moisture content was derived from {source}, with {basis}"
@@ -130,8 +132,11 @@ def _moisture(found: Findings) -> Iterator[str]:
         how = "interpolation of the dry-basis moisture between the measurements on either side"
         if found.dried.after_s is None:
             how = "continuation of the dry-basis moisture over the last readings"
+        how = f"linear {how}"
+        if found.dried.estimated:
+            how = "exponential extrapolation beyond the last measurement, and is an estimate"
         target = format_moisture(found.target_db)
-        yield f"Drying time was counted from {time_zero(found.run)} to {target}, by linear {how}"
+        yield f"Drying time was counted from {time_zero(found.run)} to {target}, by {how}"
 
 
 def _energy(found: Findings) -> Iterator[str]:

@@ -167,7 +167,7 @@ def _moisture(found: Findings) -> Plot | None:
         return Plot(figure, "Net mass. Moisture is unknown until a dry mass is entered.")
     basis = "Dry masses are as entered."
     if any(curve.provisional for curve in known):
-        basis = "Provisional curves rest on the stated initial moisture, not a measured dry mass."
+        basis = "Provisional curves rest on an estimated dry mass, not a measured one."
     return Plot(figure, f"Moisture, derived from the stored masses. {basis}")
 
 

@@ -68,20 +68,24 @@ class StoredRun:
         """
         import numpy as np
 
+        columns = columns or (*TICK_COLUMNS, *(channel.column for channel in self.channels))
+        rows = self.tick_rows(*columns, every=every)
+        table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(columns))
+        return dict(zip(columns, table.T, strict=True))
+
+    def tick_rows(self, *columns: str, every: int = 1) -> Iterator[Any]:
+        """As `ticks`, but a row at a time and with None for no reading, so with no numpy."""
         queries = {column: _IN_SECONDS.get(column, column) for column in TICK_COLUMNS}
         for channel, number in self.channels.items():
             queries[channel.column] = (
                 f"(SELECT value FROM readings WHERE channel = {number:d}"
                 " AND readings.time_ms = ticks.time_ms)"
             )
-        columns = columns or tuple(queries)
-        rows = self._select(
+        return self._select(
             ", ".join(queries[column] for column in columns),
             "ticks",
             f"AND time_ms / 1000 % {every:d} = 0 ORDER BY time_ms",
         )
-        table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(columns))
-        return dict(zip(columns, table.T, strict=True))
 
     def events(self) -> list[Event]:
         return [
@@ -109,27 +113,17 @@ class StoredRun:
             yield from database.execute(query, (self.key,))
 
 
-def _is_live(folder: Path, run_id: str) -> bool | None:
-    """None if that cannot be told: looking takes a lock, which a read-only folder refuses."""
-    try:
-        return LiveMark(folder, run_id).is_held()
-    except OSError:
-        return None
-
-
 def runs_in(folder: Path) -> list[StoredRun]:
     # Looked at first: a run that ends between the two looks must not seem to have died.
-    live = {mark.stem for mark in folder.glob("*.live") if _is_live(folder, mark.stem)}
+    live = {mark.stem for mark in folder.glob("*.live") if LiveMark(folder, mark.stem).is_held()}
     with opened(folder) as database:
         rows = database.execute("SELECT * FROM runs").fetchall()
     runs = []
     for key, run_id, dryer, kind, name, product, simulated, started_wall_s, *figures in rows:
         totals = Totals(*figures)
         if totals.outcome is None:
-            is_live = run_id in live or _is_live(folder, run_id)
+            is_live = run_id in live or LiveMark(folder, run_id).is_held()
             reason = "its process ended, and it was not resumed"
-            if is_live is None:
-                reason = "it has no end in this read-only log, and may still be running"
             interrupted = replace(
                 totals, outcome=Outcome.INTERRUPTED, reason=totals.reason or reason
             )
@@ -164,9 +158,22 @@ def find_run(name: str) -> StoredRun:
     return find_runs([name])[0]
 
 
+def _latest(runs: Sequence[StoredRun]) -> StoredRun:
+    """Within one log the order of storing decides, since a clock can step back."""
+    newest = {run.folder: run for run in sorted(runs, key=lambda run: run.key)}
+    return max(newest.values(), key=lambda run: run.heading.started_wall_s)
+
+
+def last_dried(dryer: str | None) -> StoredRun:
+    """The latest recipe of this dryer, or of any. Failing that, the last run of any other kind."""
+    runs = [run for run in all_runs() if dryer in (None, run.folder.name)]
+    dried = [r for r in runs if r.heading.kind == "recipe" and r.folder.name != paths.SIMULATED]
+    return _pick("last", dried or runs)
+
+
 def _pick(name: str, runs: list[StoredRun]) -> StoredRun:
     if name == "last" and runs:
-        return runs[-1]
+        return _latest(runs)
     ids = ((run, run.heading.run_id) for run in runs)
     fits = [run for run, id_ in ids if name and (id_.startswith(name) or id_.endswith(name))]
     if not fits:

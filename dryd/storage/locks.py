@@ -58,11 +58,16 @@ class LiveMark:
         return self._path.exists()
 
     def is_held(self) -> bool:
-        if not self._path.exists():
+        """Writes nothing. Its lock is shared, so those who look do not see each other."""
+        try:
+            import fcntl
+        except ImportError:  # as on Windows, where no daemon runs
             return False
-        from filelock import lock_descriptor
-
-        # Looking takes the lock for a moment, so those who look take turns.
-        with exclusive(self._path.parent), suppress(FileNotFoundError), self._path.open() as file:
-            return not lock_descriptor(file.fileno(), blocking=False)
+        try:
+            with self._path.open() as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except (FileNotFoundError, PermissionError):
+            pass
         return False

@@ -26,6 +26,7 @@ from dryd.drying.curve import LEAST_TIMES, Array, DryingCurve
 from dryd.storage.archive import StoredRun, runs_in
 from dryd.storage.run_air import RunAir
 from dryd.storage.runs import SOUND_OUTCOMES
+from dryd.storage.weighings import air_of
 from dryd.weighing.ledger import batch_from
 from dryd.weighing.moisture_curves import interval_means, moisture_curves, past_curves
 
@@ -42,7 +43,7 @@ def curves_of(run: StoredRun, ticks: Mapping[str, Array] | None = None) -> list[
     loaded_s = run.totals.loaded_s
     drying_s = ticks["time_s"] - (math.inf if loaded_s is None else loaded_s)
     batch, as_given = batch_from(run.entries(), loaded_s), run.heading.kind == "imported"
-    curves = moisture_curves(run.product, batch, drying_s, ticks["mass_g"], as_given)
+    curves = moisture_curves(run.product, batch, drying_s, ticks["mass_g"], as_given, air_of(run))
     if "setpoint_c" in ticks:
         curves = [_with_air(curve, ticks, ticks["time_s"] - (loaded_s or 0.0)) for curve in curves]
     if "setpoint_c" in ticks and curves and not as_given:

@@ -54,7 +54,7 @@ class Comparison:
         if target_db := self.selection.target_db:
             said.append(f"Drying time is from {self.time_zero} to {format_moisture(target_db)}")
         if self.selection.provisional:
-            said.append("Moisture is provisional where it rests on a stated initial moisture")
+            said.append("Moisture is provisional where it rests on no measured dry mass")
         if any(HEATER_ONLY in measure.convention for measure in self.measures):
             span = "up to that target" if self.selection.to_target else "for the whole run"
             said.append(f"Heater-only energy is {span}: {HEATER_ONLY}")

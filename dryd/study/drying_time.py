@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dryd.api import Weighing
 from dryd.drying.curve import DryingCurve
 from dryd.weighing.moisture_curves import TRAY_SPACING_S
-from dryd.weighing.screening import INITIAL_S
+from dryd.weighing.screening import INITIAL_S, continued_g, taken_out
 
 _SAME_ROUND_S = 300.0
 _TREND_POINTS = 4
+FURTHEST_SHARE = 0.2
+"""How much longer than a curve's own time its course may be continued."""
 
 
 @dataclass(frozen=True)
@@ -20,16 +23,20 @@ class Crossing:
     drying_s: float
     before_s: float
     after_s: float | None  # None if the log ended there
+    estimated: bool = False  # the curve stopped short, and its course is continued
 
 
-def crossing(curve: DryingCurve, target_db: float | None) -> Crossing | None:
-    """Interpolated linearly on a dry basis."""
+def crossing(
+    curve: DryingCurve, target_db: float | None, estimate: bool = False
+) -> Crossing | None:
+    """Interpolated linearly on a dry basis. To `estimate` is to look a little past the end too."""
     if target_db is None:
         return None
     # Rounded, so that a weighing of exactly the target counts as reaching it.
     dry = np.flatnonzero((curve.moisture_db - target_db).round(9) <= 0)
     if not dry.size:
-        return None if curve.by_hand else _as_the_log_ends(curve, target_db)
+        seen = None if curve.by_hand else _as_the_log_ends(curve, target_db)
+        return seen or (_continued(curve, target_db) if estimate else None)
     if dry[0] == 0:
         return None
     pair = [dry[0], dry[0] - 1]
@@ -54,14 +61,35 @@ def _as_the_log_ends(curve: DryingCurve, target_db: float) -> Crossing | None:
     return Crossing(last_s + max(float((target_db - last_db) / slope), 0.0), last_s, None)
 
 
+def _continued(curve: DryingCurve, target_db: float) -> Crossing | None:
+    """Along the exponential through the end of the heated curve, had the heating gone on."""
+    heated = curve.while_heated()
+    if heated is None or not np.isfinite(heated.moisture_db).all():
+        return None
+    times_s = (
+        heated.drying_s[heated.drying_s <= curve.heated_until_s]
+        if not curve.by_hand
+        else heated.drying_s
+    )
+    # Three points, as far apart as a twentieth of the time if the curve has more.
+    points = [len(times_s) - 1]
+    for _ in range(2):
+        points.insert(0, int(np.searchsorted(times_s, times_s[points[0]] - times_s[-1] / 20)) - 1)
+    if min(points) < 0:
+        return None
+    three = [Weighing(float(times_s[i]), "", float(heated.moisture_db[i])) for i in points]
+    last_s = three[-1].drying_s
+    for drying_s in np.linspace(last_s, last_s * (1 + FURTHEST_SHARE), 500).tolist():
+        if continued_g(three, drying_s) <= target_db:
+            return Crossing(drying_s, last_s, None, estimated=True)
+    return None
+
+
 def _to_the_end(curves: Sequence[DryingCurve], target_db: float | None) -> list[DryingCurve]:
     """Leaves out samples that were taken away while still wet."""
-    end_s = max((curve.drying_s[-1] for curve in curves), default=0.0)
-    return [
-        curve
-        for curve in curves
-        if curve.drying_s[-1] >= end_s - _SAME_ROUND_S or crossing(curve, target_db)
-    ]
+    longest = max(curves, key=lambda curve: curve.drying_s[-1], default=None)
+    rounds_s = longest.drying_s.tolist() if longest else []
+    return [c for c in curves if not taken_out(c.drying_s[-1], rounds_s) or crossing(c, target_db)]
 
 
 def batch_curve(curves: Sequence[DryingCurve], target_db: float | None) -> DryingCurve | None:
@@ -77,6 +105,11 @@ def batch_curve(curves: Sequence[DryingCurve], target_db: float | None) -> Dryin
         return replace(known[0], sample=f"sample {known[0].sample}") if known else None
     times_s = np.unique(np.concatenate([curve.drying_s for curve in known]))
     times_s = times_s[times_s >= max(curve.drying_s[0] for curve in known)]
+    # A second look at one sample says nothing of those that were still wet.
+    wet_until_s = [c.drying_s[-1] for c in known if not crossing(c, target_db)]
+    times_s = times_s[times_s <= min(wet_until_s, default=np.inf) + _SAME_ROUND_S]
+    if not times_s.size:
+        return None
     mass_g, moisture_db, low_db, high_db = (
         np.mean([np.interp(times_s, c.drying_s, getattr(c, name)) for c in known], axis=0)
         for name in ("mass_g", "moisture_db", "low_db", "high_db")
@@ -90,6 +123,7 @@ def batch_curve(curves: Sequence[DryingCurve], target_db: float | None) -> Dryin
         low_db=low_db,
         high_db=high_db,
         sample=name,
+        heated_until_s=known[0].heated_until_s,
         provisional=any(curve.provisional for curve in known),
     )
 

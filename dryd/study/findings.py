@@ -7,14 +7,14 @@ import numpy as np
 
 from dryd.api import BadInput, Json
 from dryd.api.units import parse_moisture
-from dryd.drying.curve import Array
+from dryd.drying.curve import Array, DryingCurve
 from dryd.drying.fit.results import Result, analyse, as_document
 from dryd.storage.archive import StoredRun
 from dryd.storage.run_curves import curves_of, fittable
 from dryd.study.annotations import Annotations
 from dryd.study.drying_time import batch_curve, crossing, share_lost
 from dryd.study.tracking import StepResponse, step_responses, tracking_of
-from dryd.weighing.moisture_curves import interval_means
+from dryd.weighing.moisture_curves import FROM_CURVE, interval_means
 
 MOST_FITTED = 12
 _COLUMNS = ("time_s", "setpoint_c", "temperature_c", "heater", "tracking", "door_open", "mass_g")
@@ -43,15 +43,20 @@ class Findings:
         self.curves = curves_of(run, self.ticks)
         self.curve = batch_curve(self.curves, self.target_db)
         self.tracking = tracking_of(self.ticks)
-        self.dried = crossing(self.curve, self.target_db) if self.curve else None
+        self.dried = crossing(self.curve, self.target_db, estimate=True) if self.curve else None
+
+    @property
+    def by_curve(self) -> list[DryingCurve]:
+        """Those whose dry mass is taken from where they level off."""
+        return [curve for curve in self.curves if curve.derivation.endswith(FROM_CURVE)]
 
     @property
     def drying_range_s(self) -> list[float | None]:
-        """The drying times that the error in a stated initial moisture would give."""
+        """The drying times that the error in a provisional dry mass would give."""
         if (curve := self.curve) is None:
             return []
         edges = (replace(curve, moisture_db=db) for db in (curve.low_db, curve.high_db))
-        crossings = (crossing(edge, self.target_db) for edge in edges)
+        crossings = (crossing(edge, self.target_db, estimate=True) for edge in edges)
         return [found.drying_s if found else None for found in crossings]
 
     @cached_property
@@ -82,7 +87,9 @@ class Findings:
     def _while_drying(self) -> slice:
         """The ticks from loading to the target, or else to the end of heating."""
         time_s = self.ticks["time_s"]
-        end_s = self.zero_s + self.dried.drying_s if self.dried else self.heated_until_s or np.inf
+        end_s = self.heated_until_s or np.inf
+        if self.dried and not self.dried.estimated:
+            end_s = self.zero_s + self.dried.drying_s
         return slice(np.searchsorted(time_s, self.zero_s), np.searchsorted(time_s, end_s, "right"))
 
     @cached_property
@@ -97,7 +104,8 @@ class Findings:
     @property
     def heater_to_target_mj(self) -> float | None:
         heater_w = self.run.setup.heater_w
-        if not (self.dried and heater_w and self.run.setup.capabilities.reports_heater):
+        reached = self.dried and not self.dried.estimated
+        if not (reached and heater_w and self.run.setup.capabilities.reports_heater):
             return None
         time_s, heater = (self.ticks[name][self._while_drying] for name in ("time_s", "heater"))
         periods_s = np.diff(time_s)
@@ -133,6 +141,7 @@ class Findings:
         return self.run.summary() | {
             "target_db": self.target_db,
             "drying_time_s": self.dried and self.dried.drying_s,
+            "drying_time_estimated": self.dried and self.dried.estimated,
             "moisture_from": curve and curve.sample,
             "provisional": curve and curve.provisional,
             "final_moisture_db": curve and float(curve.moisture_db[-1]),

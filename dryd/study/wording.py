@@ -7,7 +7,8 @@ from dryd.api.units import format_duration, format_moisture
 from dryd.storage.archive import StoredRun
 from dryd.storage.runs import RUNNING
 from dryd.study.findings import Findings
-from dryd.weighing.screening import MOISTURE_ERROR_WB
+from dryd.weighing.dry_mass import MOISTURE_ERROR_WB
+from dryd.weighing.ledger import latest_g, standing
 
 _BATCH_TOLERANCE = 0.05
 _WIDE_SHARE = 0.3  # of the time so far, for a stretch without weighings
@@ -55,17 +56,22 @@ def _drying_time(found: Findings) -> Statement:
             return Statement(name, "unknown", "The first measurement was already that dry.")
         return Statement(name, "not reached", why)
     how = f"{format_duration(dried.drying_s)} from {time_zero(found.run)}, by {curve.sample}; "
-    if dried.after_s is None:
+    if dried.estimated:
+        how += f"not measured, but continued from its last heated point, {minutes(dried.before_s)}."
+    elif dried.after_s is None:
         how += f"from the trend at its last point, {minutes(dried.before_s)}."
     else:
         how += f"interpolated between {dried.before_s / 60:.1f} and {minutes(dried.after_s)}."
     if curve.provisional:
         early, late = (minutes(s) if s else "not reached" for s in found.drying_range_s)
         how += (
-            f" With the initial moisture {MOISTURE_ERROR_WB * 100:g} points lower it would be "
+            f" Over the range of dry masses that the curve allows, it is {early} to {late}."
+            if found.by_curve
+            else f" With the initial moisture {MOISTURE_ERROR_WB * 100:g} points lower it would be "
             f"{early}, and with it that much higher, {late}."
         )
-    return Statement(name, minutes(dried.drying_s) + ", provisional" * curve.provisional, how)
+    marks = ", estimated" * dried.estimated + ", provisional" * curve.provisional
+    return Statement(name, minutes(dried.drying_s) + marks, how)
 
 
 def _drying(found: Findings) -> list[Statement]:
@@ -81,7 +87,8 @@ def _drying(found: Findings) -> list[Statement]:
             )
         )
     if found.mean_air_c is not None:
-        end = "the target" if found.dried else "the end of heating" if found.logged else "its end"
+        reached = found.dried and not found.dried.estimated
+        end = "the target" if reached else "the end of heating" if found.logged else "its end"
         how = f"{'Measured' if found.logged else 'As imported'}, from {time_zero(found.run)}"
         said.append(Statement("Mean air", f"{found.mean_air_c:.1f} °C", f"{how} to {end}."))
     if found.water_kg:
@@ -170,6 +177,22 @@ def doubts(found: Findings) -> list[str]:
             f"{heater_mj:.4g} MJ: check the readings and their unit."
         )
     dried = found.dried
+    if dried and dried.estimated:
+        said.append(
+            "It stopped short of the target, so its drying time is an estimate: the curve is "
+            f"continued for {minutes(dried.drying_s - dried.before_s)}."
+        )
+    for curve in found.by_curve:
+        first = f", so that it began at {format_moisture(curve.moisture_db[0])}"
+        stated_db = found.run.product.moisture_db
+        said.append(
+            f"Sample {curve.sample} has its {curve.derivation}{first}"
+            + (f", where the recipe says {format_moisture(stated_db)}." if stated_db else ".")
+        )
+    tared = latest_g(standing(found.run.entries()), "tare")
+    bare = [c.sample for c in found.curves if c.by_hand and c.sample not in tared]
+    if tared and bare and found.logged:
+        said.append(f"Any dish counts as product where no tare was entered: {', '.join(bare)}.")
     if dried and dried.after_s and dried.after_s - dried.before_s > _WIDE_SHARE * dried.after_s:
         said.append(
             f"Nothing was weighed between {dried.before_s / 60:.0f} and {dried.after_s / 60:.0f} "
@@ -191,13 +214,11 @@ def cautions(found: Findings) -> list[str]:
     if found.curve and found.curve.provisional:
         masses = "MASS ..." if found.curve.by_hand else f"{TRAY}=MASS"
         command = f"dryd weigh --run {found.run.heading.run_id} --dry {masses}"
+        basis = "an estimated dry mass" if found.by_curve else "the stated initial moisture"
         said.append(
-            "Moisture is provisional: it rests on the stated initial moisture. Before you publish "
+            f"Moisture is provisional: it rests on {basis}. Before you publish "
             f"it, enter oven-dry masses: `{command}`."
         )
     if count := sum(len(curve.doubted) for curve in found.curves):
-        said.append(
-            f"Weighings left out because their neighbours contradict them: {count}. "
-            "`dryd weigh --list` shows which."
-        )
+        said.append(f"Weighings left out: {count}. `dryd weigh --list` shows which, and why.")
     return list(filter(None, said))

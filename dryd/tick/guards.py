@@ -91,6 +91,7 @@ class GuardedEstimator:
     def __init__(self, name: str, estimator: Estimator | None) -> None:
         self.name = name
         self.problem: Problem | None = None
+        self.refit_problem: Problem | None = None
         self._estimator = estimator
         self._checked: Estimate | None = None
 
@@ -126,6 +127,17 @@ class GuardedEstimator:
 
     def weighed(self, batch: Batch) -> None:
         self.call(lambda estimator: estimator.weighed(batch))
+
+    def refit(self) -> Callable[[], Any] | None:
+        return None if self.refit_problem else self.call(lambda estimator: estimator.refit())
+
+    def refit_failed(self, error: BaseException) -> None:
+        """The estimator goes on without its slow work, since measurements need none."""
+        self.refit_problem = Problem(
+            "forecast_failed",
+            f"The estimator {self.name!r} could not refit ({describe(error)}), and will not try "
+            "again. The time left may be wrong, but steps still end on the weighings.",
+        )
 
     def refitted(self, result: Any) -> None:
         self.call(lambda estimator: estimator.refitted(result))

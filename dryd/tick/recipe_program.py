@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from dryd.api import (
@@ -24,12 +24,14 @@ from dryd.recipe import Directive, Engine, Recipe
 from dryd.safety.supervisor import Demand
 from dryd.tick.air_control import AirControl
 from dryd.tick.guards import PLUGIN_ERRORS, GuardedEstimator, plugin_fault
+from dryd.tick.mass_watch import FROZEN_CELL, MassWatch
 from dryd.tick.program import Program, ProgramFault, ProgramStatus
 from dryd.tick.weighing_schedule import WeighingSchedule, WeighingStatus
 from dryd.weighing.ledger import batch_from
 from dryd.weighing.scale import Scale
 
 SIMULATED_OPERATOR_S = 30.0
+REVIEW_EVERY_S = 5.0
 ROOM_C = 25.0  # what steps take the air to be until it is measured, if there is no model
 
 
@@ -72,6 +74,9 @@ class RecipeProgram(Program):
         self._fan_speeds = fan_speeds or {}
         self._confirms_itself = confirms_itself
         self._schedule = WeighingSchedule()
+        self._mass_watch = MassWatch(recipe.weighing)
+        self._next_review_s = 0.0
+        self._boot_id: int | None = None
         self._time_s = 0.0
         self._skipped_s = 0.0  # run time in gaps, which the recipe does not count
         self._temperature_c = control.model.ambient_c if control else ROOM_C
@@ -86,7 +91,10 @@ class RecipeProgram(Program):
         learn: bool,
         readings: Readings,
     ) -> Demand:
+        # A board that had no power counts none of that time.
+        after_gap, self._boot_id = sample.boot_id != self._boot_id, sample.boot_id
         if time_s - self._time_s > self._device.gap_s:
+            after_gap = True
             self._skipped_s += time_s - self._time_s - self._device.period_s
             if self._control:
                 self._control.gap_s = time_s - self._time_s
@@ -98,7 +106,9 @@ class RecipeProgram(Program):
         door_expected = time_s < self._door_until_s
         if self.loaded_s is not None:
             drying_s = time_s - self.loaded_s
-            door_expected |= self._watch_product(drying_s, sample, temperature_c, readings)
+            door_expected |= self._watch_product(
+                drying_s, sample, temperature_c, readings, after_gap
+            )
         answered = self.engine.place.prompt is not None or (self.loaded_s, time_s) == (None, 0)
         directive, setpoints_c = self.direct()
         heating = directive.setpoint_c is not None
@@ -147,7 +157,12 @@ class RecipeProgram(Program):
         )
 
     def _watch_product(
-        self, drying_s: float, sample: Sample, temperature_c: float | None, readings: Readings
+        self,
+        drying_s: float,
+        sample: Sample,
+        temperature_c: float | None,
+        readings: Readings,
+        after_gap: bool,
     ) -> bool:
         """Return whether the door is expected to open for a weighing."""
         seen = self.observation(
@@ -156,12 +171,14 @@ class RecipeProgram(Program):
             self.mass_g,
             sample.humidity,
             sample.fan,
+            sample.vent,
             sample.door_open,
             readings,
         )
+        seen = replace(seen, after_gap=True) if after_gap else seen
         self.estimate = self.estimator.estimate(seen, self.engine.outlook)
-        if self.estimator.problem and not self.alarms:
-            self.alarms = (self.estimator.problem,)
+        if after_gap or drying_s >= self._next_review_s:
+            self._review(drying_s)
         plan = self.recipe.weighing
         if self._schedule.falls_due(plan, drying_s):
             self.news.append(("weigh", f"Weigh the samples: {format_duration(drying_s)} of drying"))
@@ -170,6 +187,15 @@ class RecipeProgram(Program):
             self.wants_weighing_pause = self._schedule.wants_pause(plan, drying_s, pausing)
         return self._schedule.expects_door(plan, drying_s)
 
+    def _review(self, drying_s: float) -> None:
+        self._next_review_s = drying_s + REVIEW_EVERY_S
+        # By the recipe's clock, since nobody is expected to weigh while the run is suspended.
+        waited_s, waiting = drying_s - self._skipped_s, self.engine.waiting_on_product
+        unconfirmed = self._mass_watch.problem(waited_s, waiting, self.estimate)
+        frozen = FROZEN_CELL if self._scale and self._scale.frozen else None
+        cause = self.estimator.problem or frozen or unconfirmed
+        self.alarms = tuple(filter(None, (cause, self.estimator.refit_problem)))
+
     def observation(
         self,
         drying_s: float,
@@ -177,6 +203,7 @@ class RecipeProgram(Program):
         mass_g: float | None,
         humidity: float | None,
         fan: float | None,
+        vent: float | None,
         door_open: bool | None,
         readings: Readings,
     ) -> Observation:
@@ -187,7 +214,7 @@ class RecipeProgram(Program):
         if humidity is None and (percent := reading_of(Role.HUMIDITY, readings)) is not None:
             humidity = percent / 100
         return Observation(
-            drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open), fan
+            drying_s, temperature_c, mass_g, humidity, speed_m_s, bool(door_open), fan, vent
         )
 
     def _await_operator(self) -> None:
@@ -214,13 +241,13 @@ class RecipeProgram(Program):
             self._schedule.entered(self.recipe.weighing, last_s)
 
     def job(self) -> Callable[[], Any] | None:
-        return self.estimator.call(lambda estimator: estimator.refit())
+        return self.estimator.refit()
 
     def job_ended(self, result: Any, error: BaseException | None) -> None:
         if error is None:
             self.estimator.refitted(result)
         else:
-            self.estimator.switch_off(error)
+            self.estimator.refit_failed(error)
 
     def outcome_if_stopped(self) -> tuple[Outcome, str]:
         reason = self.engine.place.timed_out

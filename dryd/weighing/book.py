@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from dryd.api import TRAY, BadInput, Entry, Product, units
-from dryd.weighing.ledger import MASS_KINDS, MOST_SAMPLES, WITHDRAWAL, latest_g, standing
+from dryd.weighing.ledger import DECISIONS, MASS_KINDS, MOST_SAMPLES, WITHDRAWAL, latest_g, standing
 from dryd.weighing.queries import doubts
 from dryd.weighing.rounds import SKIPPED, Round, read_mass_g
 
@@ -55,7 +55,7 @@ class Book:
 
     def time_s(self, round_: Round) -> float | None:
         """The run time to which the round refers."""
-        if round_.kind in ("correction", "withdrawal"):
+        if round_.kind in ("correction", WITHDRAWAL, *DECISIONS):
             return self._original(round_).time_s
         if round_.at is None:
             if round_.kind == "weighing" and not self.live:
@@ -105,6 +105,10 @@ class Book:
         mark = {"round": round_.key} if round_.key else {}
         if round_.kind == "withdrawal":
             return [Entry(WITHDRAWAL, mark, time_s, round_.replaces)]
+        if round_.kind in DECISIONS:
+            if (original := self._original(round_)).kind != "weighing":
+                raise BadInput(f"entry {original.id} is no weighing: correct or withdraw it")
+            return [Entry(round_.kind, {"entry": original.id} | mark, time_s)]
         kind: str = "dry_mass" if round_.kind in _DRY else round_.kind
         replaces = None
         if round_.kind == "correction":

@@ -6,18 +6,20 @@
 | `tare` | `sample`, `mass_g` of the dish; the latest applies to all of that sample's weighings |
 | `dry_mass` | `sample`, `mass_g` without the dish |
 | `withdrawal` | none: it only `replaces` |
+| `keep`, `leave_out` | `entry`: the weighing on which the operator has decided; the latest counts |
 
 Entries are never changed. One that `replaces` another takes its place and its time. The
 entries of a round that was sent with a key hold it as `round`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from dryd.api import Batch, Entry, Weighing
 
 MASS_KINDS = ("weighing", "tare", "dry_mass")
 WITHDRAWAL = "withdrawal"
+KEEP, LEAVE_OUT = DECISIONS = ("keep", "leave_out")
 HEAVIEST_G = 1e6
 LONGEST_NAME = 40
 MOST_SAMPLES = 100
@@ -48,18 +50,25 @@ def drying_s(entry: Entry, loaded_s: float | None) -> float:
     return max(entry.time_s - loaded_s, 0.0)
 
 
-def batch_from(entries: Iterable[Entry], loaded_s: float | None) -> Batch:
+def batch_from(entries: Sequence[Entry], loaded_s: float | None) -> Batch:
     """Net masses by time since loading. A weighing before loading counts at time zero."""
     current = standing(entries)
     tares_g = latest_g(current, "tare")
+    decided = {entry.data["entry"]: entry.kind for entry in entries if entry.kind in DECISIONS}
     weighings = [
         Weighing(
             drying_s(entry, loaded_s),
             entry.data["sample"],
             entry.data["mass_g"] - tares_g.get(entry.data["sample"], 0.0),
+            decided.get(entry.id) == KEEP,
+            entry.id,
         )
         for entry in current
         if entry.kind == "weighing"
     ]
     weighings.sort(key=lambda weighing: weighing.drying_s)
-    return Batch(tuple(weighings), latest_g(current, "dry_mass"))
+    return Batch(
+        tuple(each for each in weighings if decided.get(each.entry) != LEAVE_OUT),
+        latest_g(current, "dry_mass"),
+        tuple(each for each in weighings if decided.get(each.entry) == LEAVE_OUT),
+    )

@@ -1,6 +1,6 @@
 """Derives each sample's moisture from stored masses. Exports, fits and priors all start here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +8,20 @@ from numpy.typing import ArrayLike
 from dryd.api import TRAY, Batch, PastCurve, Product, Weighing
 from dryd.drying.curve import Array, DryingCurve
 from dryd.drying.moisture import moisture_of
-from dryd.weighing.screening import DryMass, dry_mass, hand_samples
+from dryd.weighing.air import Air
+from dryd.weighing.dry_mass import DryMass, dry_mass
+from dryd.weighing.samples import hand_samples
 from dryd.weighing.tray import BLOCK_S, Point, Tray
 
 TRAY_SPACING_S = 60.0
 MOST_TRAY_POINTS = 600
 _MOST_PAST_POINTS = 60
+FROM_CURVE = "from where its curve levels off"
+_ORIGINS = {
+    "measured": "as entered",
+    "stated": "from the stated initial moisture",
+    "curve": FROM_CURVE,
+}
 
 
 def _curve(
@@ -21,13 +29,16 @@ def _curve(
     drying_s: ArrayLike,
     mass_g: ArrayLike,
     dry: DryMass | None,
-    doubted: tuple[Weighing, ...] | None = None,
+    left_out: Sequence[tuple[Weighing, str]] | None = None,
 ) -> DryingCurve:
     """Without a dry mass or an initial moisture, its moisture is NaN."""
     masses_g = np.asarray(mass_g, dtype=float)
     dry_g = (dry.mass_g.value, dry.mass_g.high, dry.mass_g.low) if dry else (np.nan,) * 3
     value, low, high = (moisture_of(masses_g, each_g) for each_g in dry_g)
-    origin = "from the stated initial moisture" if dry and dry.provisional else "as entered"
+    notes = [
+        f"left out {each.mass_g:g} g at {each.drying_s / 60:.0f} min: {why}"
+        for each, why in left_out or ()
+    ]
     return DryingCurve(
         sample,
         np.asarray(drying_s, dtype=float),
@@ -35,16 +46,13 @@ def _curve(
         mass_g=masses_g,
         dry_mass_g=dry.mass_g.value if dry else None,
         provisional=dry is None or dry.provisional,
-        derivation=f"dry mass {dry.mass_g.value:.5g} g, {origin}" if dry else "",
+        derivation=f"dry mass {dry.mass_g.value:.5g} g, {_ORIGINS[dry.origin]}" if dry else "",
         low_db=low,
         high_db=high,
-        by_hand=doubted is not None,
-        doubted=doubted or (),
+        by_hand=left_out is not None,
+        doubted=tuple(each for each, _ in left_out or ()),
         sample=sample,
-        notes=tuple(
-            f"left out {each.mass_g:g} g at {each.drying_s / 60:.0f} min, against its neighbours"
-            for each in doubted or ()
-        ),
+        notes=(*notes, dry.remark) if dry and dry.remark else tuple(notes),
     )
 
 
@@ -62,17 +70,22 @@ def _blocks(drying_s: Array, mass_g: Array) -> list[Point]:
 
 
 def _tray_curve(
-    product: Product, batch: Batch, drying_s: Array, mass_g: Array
+    product: Product, batch: Batch, drying_s: Array, mass_g: Array, air: Air | None
 ) -> DryingCurve | None:
     tray = Tray(product.mass_g)
     valid = np.isfinite(mass_g) & (drying_s >= 0)
     # As shares of the initial mass, which carry on unbroken when product is added or removed.
-    points = [
-        (point.drying_s, point.mass_g / tray.initial_g)
-        for block in _blocks(drying_s[valid], mass_g[valid])
-        for point in tray.add_block(block)
-        if tray.initial_g
-    ]
+    points: list[tuple[float, float]] = []
+    drying_s, mass_g = drying_s[valid], mass_g[valid]
+    cuts = np.searchsorted(drying_s, air.gaps_s if air else [])
+    for stretch in zip(np.split(drying_s, cuts), np.split(mass_g, cuts), strict=True):
+        tray.lose_track()
+        points += [
+            (point.drying_s, point.mass_g / tray.initial_g)
+            for block in _blocks(*stretch)
+            for point in tray.add_block(block)
+            if tray.initial_g
+        ]
     if tray.initial_g is None:
         return None
     times_s, shares = np.transpose(points)
@@ -82,7 +95,12 @@ def _tray_curve(
         TRAY,
         np.append(0.0, np.bincount(bins, times_s) / counts),
         np.append(1.0, np.bincount(bins, shares) / counts) * tray.initial_g,
-        dry_mass(product, batch.dry_masses_g.get(TRAY), tray.initial_g),
+        dry_mass(
+            product,
+            batch.dry_masses_g.get(TRAY),
+            tray.initial_g,
+            tray.dry_masses_g(air) if air else None,
+        ),
     )
 
 
@@ -92,22 +110,24 @@ def moisture_curves(
     drying_s: ArrayLike = (),
     mass_g: ArrayLike = (),
     as_given: bool = False,
+    air: Air | None = None,
 ) -> list[DryingCurve]:
     """The load cell's curve, if it had a load, then each hand-weighed sample's.
 
     `drying_s` and `mass_g` are the load cell's readings, NaN where absent. They are cleaned as
     during the run, and averaged by the minute, or over longer if that gives over 600 points.
+    Given the `air`, each curve checks the stated moisture, as it did during the run.
     """
-    tray = _tray_curve(product, batch, np.asarray(drying_s, float), np.asarray(mass_g, float))
+    tray = _tray_curve(product, batch, np.asarray(drying_s, float), np.asarray(mass_g, float), air)
     return ([tray] if tray else []) + [
         _curve(
             f"{TRAY} by hand" if tray and sample.name == TRAY else sample.name,
             [weighing.drying_s for weighing in sample.weighings],
             [weighing.mass_g for weighing in sample.weighings],
             sample.dry,
-            sample.doubted,
+            sample.left_out,
         )
-        for sample in hand_samples(product, batch, as_given)
+        for sample in hand_samples(product, batch, air, as_given)
         if sample.weighings
     ]
 

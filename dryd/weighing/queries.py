@@ -2,27 +2,38 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from statistics import median
 
 from dryd.api import TRAY, BadInput, Entry, Product, Weighing
 from dryd.api.units import wet_basis
 from dryd.drying.moisture import moisture_of
+from dryd.weighing.dry_mass import MOST_ERROR_WB, stated_g
 from dryd.weighing.ledger import (
+    DECISIONS,
     HEAVIEST_G,
     LONGEST_NAME,
     MASS_KINDS,
     MOST_SAMPLES,
     WITHDRAWAL,
     batch_from,
+    latest_g,
+    standing,
 )
 from dryd.weighing.screening import (
     INITIAL_S,
-    assumed_dry_mass_g,
+    SAME_READING_S,
+    Screened,
     by_sample,
-    first_stands_out,
-    jump,
+    continued_g,
+    gap_s,
+    range_g,
+    screen,
     slack_g,
 )
+
+# How far a weighing may lie from the course of the others: shares of its mass, and of the loss.
+_OFF_COURSE = (0.04, 0.3)
 
 
 def _check(entry: Entry, earlier: Sequence[Entry]) -> None:
@@ -59,6 +70,8 @@ def doubts(
     """
     for entry in new_entries:
         _check(entry, earlier_entries)
+    if all(entry.kind in DECISIONS for entry in new_entries):
+        return []
     before = batch_from(earlier_entries, loaded_s)
     after = batch_from([*earlier_entries, *new_entries], loaded_s)
     series = by_sample(after.weighings)
@@ -66,7 +79,7 @@ def doubts(
         raise BadInput(f"a run holds at most {MOST_SAMPLES} samples")
     old = set(before.weighings)
     old_names = {weighing.sample for weighing in old}
-    found: list[str] = []
+    found = list(_tare_doubts(earlier_entries, new_entries, series))
     for name, weighings in series.items():
         dry_g = after.dry_masses_g.get(name)
         fresh = [index for index, weighing in enumerate(weighings) if weighing not in old]
@@ -75,10 +88,11 @@ def doubts(
         elif fresh == [0]:
             found += _first_doubts(weighings, [other[0].mass_g for other in series.values()])
         # A new tare changes every weighing of its sample, and one doubt is enough.
-        each = (_weighing_doubt(product, weighings, index, dry_g) for index in fresh)
-        own = list(filter(None, each))
+        sample = screen(weighings)
+        each = (_weighing_doubt(product, sample, weighings[index], dry_g) for index in fresh)
+        own = list(islice(filter(None, each), 1))
         if fresh and fresh[-1] == len(weighings) - 1:
-            own += _pace_doubts(weighings, series.values())
+            own += _pace_doubts(sample.weighings, series.values())
         found += own[:1]
     for name, dry_g in after.dry_masses_g.items():
         masses_g = [weighing.mass_g for weighing in series.get(name, ())]
@@ -87,6 +101,25 @@ def doubts(
         if dry_g != before.dry_masses_g.get(name) and (masses_g or name != TRAY):
             found += _dry_mass_doubts(product, name, dry_g, masses_g)
     return found
+
+
+def _tare_doubts(
+    earlier: Sequence[Entry], new: Sequence[Entry], weighed: Iterable[str]
+) -> Iterator[str]:
+    """A dish left out of the tares is queried with them, and at its next weighing."""
+    tared = latest_g(standing([*earlier, *new]), "tare")
+    bare = [name for name in weighed if tared and name not in tared and name != TRAY]
+    if any(entry.kind == "tare" for entry in new):
+        bare = bare if len(bare) < len(tared) else []  # else they may be coming one by one
+    else:
+        since = list(takewhile(lambda entry: entry.kind != "tare", reversed(earlier)))
+        again = latest_g(new, "weighing").keys() - latest_g(since, "weighing")
+        bare = [name for name in bare if name in again]
+    for name in bare:
+        yield (
+            f"sample {name} has no tare, though others have, so its dish counts as product: "
+            f"enter it with `dryd weigh --tare {name}=MASS`, or 0 for no dish"
+        )
 
 
 def _first_doubts(weighings: Sequence[Weighing], firsts_g: Sequence[float]) -> Iterator[str]:
@@ -113,35 +146,74 @@ def _pace_doubts(
         and abs(other[-1].drying_s - last.drying_s) + abs(other[-2].drying_s - before.drying_s)
         < 120
     ]
+    if len(losses) < 3:
+        return
     loss, usual = _last_loss(weighings), median(losses)
-    if len(losses) >= 3 and abs(loss - usual) > 0.02 + 0.6 * abs(usual):
+    if abs(loss - usual) > 0.02 + 0.6 * abs(usual):
         yield (
             f"sample {last.sample}: {before.mass_g:g} g to {last.mass_g:g} g net is a loss of "
             f"{loss:.1%}, where the others lost about {usual:.1%}: check both weighings"
         )
-    if len(weighings) == 3 and first_stands_out(weighings[0], before, last, times=3):
-        yield (
-            f"sample {last.sample}: its first weighing, {weighings[0].mass_g:g} g net, is high "
-            f"beside {before.mass_g:g} g and {last.mass_g:g} g, and its moisture rests on that one"
+
+
+def _off_course_g(three: Sequence[Weighing], weighing: Weighing) -> float | None:
+    """The mass to which three weighings lead, if the one before or after them is far from it."""
+    back = weighing.drying_s < three[0].drying_s
+    near, far = three[:2] if back else three[:0:-1]
+    due_g = continued_g(three, weighing.drying_s)
+    if back:  # a level end says little of the start, so noise gets the benefit of the doubt
+        ends_g = [continued_g(three, weighing.drying_s, slack_g(far.mass_g) / k) for k in (-4, 4)]
+        due_g = min(max(weighing.mass_g, min(ends_g)), max(ends_g))
+    # The further the course is followed, the less it says; and a curve may start quickly.
+    reach = max(abs(weighing.drying_s - near.drying_s) / abs(near.drying_s - far.drying_s), 1.0)
+    reach *= 3 if back else 1
+    most_g = _OFF_COURSE[0] * near.mass_g + _OFF_COURSE[1] * reach * abs(near.mass_g - due_g)
+    return due_g if abs(weighing.mass_g - due_g) > most_g + slack_g(due_g) else None
+
+
+def _course_doubt(series: Sequence[Weighing], index: int) -> str | None:
+    """How a weighing breaks with those that are believed, in words that follow its mass."""
+    weighing, (low_g, high_g) = series[index], range_g(series, index)
+    if index == 0:
+        return None if low_g <= weighing.mass_g <= high_g else "does not fit the later weighings"
+    before = series[index - 1]
+    since = f"from {before.mass_g:g} g, {gap_s(before, weighing) / 60:.0f} min before"
+    if not low_g <= weighing.mass_g <= high_g:
+        return f"is {'a rise' if weighing.mass_g > high_g else 'a steep fall'} {since}"
+    if index >= 3 and (due_g := _off_course_g(series[index - 3 : index], weighing)):
+        return (
+            f"is a {'small' if weighing.mass_g > due_g else 'steep'} fall {since}, where the last "
+            f"three lead to {due_g:.4g} g: check those too"
         )
+    if index == 3 and (due_g := _off_course_g(series[1:4], series[0])):
+        return (
+            f"and the two before it lead back to {due_g:.4g} g, not to its first weighing, "
+            f"{series[0].mass_g:g} g, on which its moisture rests"
+        )
+    return None
 
 
 def _weighing_doubt(
-    product: Product, weighings: Sequence[Weighing], index: int, dry_g: float | None
+    product: Product, sample: Screened, weighing: Weighing, dry_g: float | None
 ) -> str | None:
-    weighing = weighings[index]
     said = f"sample {weighing.sample}: {weighing.mass_g:g} g net"
     if weighing.mass_g <= 0:
         return f"{said}, so the tare is at least as heavy as the weighing"
     if dry_g is not None and weighing.mass_g < dry_g - slack_g(dry_g):
         return f"{said} is less than its dry mass, {dry_g:g} g"
-    if index == 0:
-        return None
-    previous = weighings[index - 1]
-    if change := jump(weighings[max(index - 3, 0) : index], weighing):
-        minutes = (weighing.drying_s - previous.drying_s) / 60
-        return f"{said} is {change} from {previous.mass_g:g} g, {minutes:.0f} min before"
-    assumed = assumed_dry_mass_g(product, weighings[0].mass_g)
+    believed = [each for each in sample.weighings if each is not weighing]
+    index = sum(each.drying_s <= weighing.drying_s for each in believed)
+    if doubt := _course_doubt([*believed[:index], weighing, *believed[index:]], index):
+        return f"{said} {doubt}"
+    for other, _ in sample.left_out:
+        more_g = weighing.mass_g - other.mass_g
+        at_once = 0 <= weighing.drying_s - other.drying_s < SAME_READING_S
+        if at_once and abs(more_g) > slack_g(other.mass_g):
+            return (
+                f"{said} is a {'rise' if more_g > 0 else 'steep fall'} from {other.mass_g:g} g, "
+                "weighed just before, and would take its place"
+            )
+    assumed = stated_g(product, believed[0].mass_g, MOST_ERROR_WB) if index else None
     if dry_g is None and assumed and weighing.mass_g < assumed.low:
         return (
             f"{said} is less than the dry mass, {assumed.value:.4g} g, that its first weighing "
@@ -159,7 +231,7 @@ def _dry_mass_doubts(
         yield f"{said}, but no sample of that name has been weighed"
         return
     first_g, lightest_g = masses_g[0], min(masses_g)
-    assumed = assumed_dry_mass_g(product, first_g)
+    assumed = stated_g(product, first_g)
     if dry_g > lightest_g + slack_g(lightest_g):
         yield f"{said} is over its lightest weighing, {lightest_g:.5g} g net: leave the dish out"
     elif assumed and first_g > 0 and not 2 / 3 < dry_g / assumed.value < 3 / 2:

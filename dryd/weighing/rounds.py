@@ -1,6 +1,5 @@
 """A round of masses as the operator gives it, and how its text is read."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -10,7 +9,9 @@ from dryd.api import BadInput, Options, units
 
 SKIPPED = "-"
 
-Kind = Literal["weighing", "tare", "dry_mass", "dry_in_dish", "correction", "withdrawal"]
+Kind = Literal[
+    "weighing", "tare", "dry_mass", "dry_in_dish", "correction", "withdrawal", "keep", "leave_out"
+]
 Masses = tuple[tuple[str | None, str], ...]
 """Each sample's name and its mass as text. With no names, they are in the samples' order."""
 
@@ -23,24 +24,11 @@ class Round(Options):
     masses: Masses = ()
     at: str | None = None  # when it was weighed, if not just now: a time since loading, or `end`
     age_s: float = Field(default=0.0, ge=0)  # how long ago "just now" was
-    replaces: int | None = None  # the entry to correct or withdraw
+    replaces: int | None = None  # the entry to correct, withdraw, keep or leave out
     decimal_comma: bool = False  # the operator's language writes one
     accept: bool = False  # store it even if it is queried
     # Made up by a sender that may retry. A round is stored once for each key.
     key: str | None = Field(default=None, min_length=8, max_length=64)
-
-
-def parse_grams(text: str, decimal_comma: bool = False) -> float:
-    """A balance's reading. It shows three decimals, so 5.120 g is never five thousand grams."""
-    marks = ".," if decimal_comma else "."
-    reading = re.fullmatch(rf"\+?([0-9]{{1,9}}[{marks}][0-9]+)\s*([A-Za-z]+\.?)?", text.strip())
-    if not reading:
-        return round(units.parse_mass(text, "g"), 9)
-    try:
-        unit_g = units.parse_mass(f"1 {reading[2] or 'g'}")
-    except BadInput:
-        raise BadInput(f"{text!r} has a unit that dryd does not know: use g, kg or mg") from None
-    return round(float(reading[1].replace(",", ".")) * unit_g, 9)
 
 
 def read_mass_g(sample: str, text: str, decimal_comma: bool = False) -> float | None:
@@ -48,7 +36,7 @@ def read_mass_g(sample: str, text: str, decimal_comma: bool = False) -> float | 
     if text.strip() in ("", SKIPPED):
         return None
     try:
-        return parse_grams(text, decimal_comma)
+        return units.parse_reading(text, decimal_comma)
     except BadInput as error:
         raise BadInput(f"sample {sample}: {error}") from None
 

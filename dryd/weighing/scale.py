@@ -19,6 +19,7 @@ SETTLE_S = 6.0
 """The time a fan takes to reach a new speed, or to stop."""
 _AROUND_PAUSE = 7  # readings on each side of a pause that are compared with it
 _PAUSES_KEPT = 5
+_FROZEN_READINGS = 20  # the last digits of a live cell's counts are noise
 
 
 def push_share(fan: Values, temperature_c: Values) -> Values:
@@ -40,6 +41,8 @@ class Scale:
     def __init__(self, calibration: ScaleCalibration) -> None:
         self.calibration = calibration
         self._fan: float | None = None
+        self._counts: int | None = None
+        self._repeats = 0
         self._settled_s = float("-inf")
         # Each reading is (time, mass with the push left in, share of the push).
         self._before: deque[tuple[float, float, float]] = deque(maxlen=_AROUND_PAUSE)
@@ -47,13 +50,21 @@ class Scale:
         self._after: list[tuple[float, float, float]] = []
         self._pushes_g = deque([calibration.push_g], maxlen=_PAUSES_KEPT)
 
+    @property
+    def frozen(self) -> bool:
+        return self._repeats >= _FROZEN_READINGS
+
     def read(self, time_s: float, sample: Sample, temperature_c: float | None) -> float | None:
-        """The net mass, or None without a reading or while the fan changes speed."""
+        """The net mass, or None without a live reading or while the fan changes speed."""
         fan = 0.0 if sample.fan_paused else sample.fan
         if self._fan is not None and abs(fan - self._fan) > 0.01:
             self._settled_s = time_s + SETTLE_S
         self._fan = fan
-        if sample.load_counts is None or temperature_c is None or time_s < self._settled_s:
+        if sample.load_counts is None:
+            return None
+        self._repeats = self._repeats + 1 if sample.load_counts == self._counts else 0
+        self._counts = sample.load_counts
+        if self.frozen or temperature_c is None or time_s < self._settled_s:
             return None
         mass_g = net_mass_g(sample.load_counts, fan, temperature_c, self.calibration)
         share = push_share(fan, temperature_c)

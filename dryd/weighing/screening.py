@@ -1,68 +1,43 @@
-"""Samples weighed by hand: which weighings to believe, and the dry mass behind a moisture."""
+"""Which of a sample's hand weighings to believe.
+
+There is one test. Its neighbours leave each weighing a range, so wide that any drying curve fits:
+in essence, a sample does not gain mass. A weighing outside its range is marked if the rest then
+fit, unless leaving out another would do about as well. The operator's word on a weighing wins.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from dryd.api import TRAY, Batch, Interval, Product, Weighing
-from dryd.drying.moisture import moisture_of
+from dryd.api import Batch, Weighing
 
 SAME_READING_S = 30.0
 """A sample weighed again within this time was typed again, not measured again."""
 INITIAL_S = 120.0
 """A first weighing up to this long after loading is the initial mass."""
-MOISTURE_ERROR_WB = 0.005
-"""How far the recipe's initial moisture is taken to be out, either way."""
-FASTEST_LOSS_PER_S = 0.08 / 60
-"""The largest share of its mass that a sample in hot air is believed to lose."""
-_HIGH_FIRST = 1.08  # times the mass to which the next two weighings lead back
+STALE_S = 1800.0
+_FASTEST_LOSS_PER_S = 0.3 / 60  # as a share of the mass
+_QUICKENING = 3.0  # hotter air, or a fresh surface, can make the loss this many times faster
+_SPARE = 3.0
+_SMOOTHER = (3.0, 0.05)  # the next best explanation must be this many times rougher, and this much
+
+AGAINST_NEIGHBOURS = "its neighbours contradict it"
+WEIGHED_AGAIN = "weighed again at once"
+NO_NET_MASS = "it is no heavier than its tare"
+BY_OPERATOR = "as you decided"
 
 
 @dataclass(frozen=True)
-class DryMass:
-    """What a sample's moisture rests on."""
-
-    mass_g: Interval
-    provisional: bool
-
-    def moisture_db(self, mass_g: float, error_g: float = 0.0) -> Interval:
-        dry_g = self.mass_g
-        return Interval(
-            moisture_of(mass_g, dry_g.value),
-            moisture_of(mass_g - error_g, dry_g.high),
-            moisture_of(mass_g + error_g, dry_g.low),
-        )
-
-
-@dataclass(frozen=True)
-class HandSample:
+class Screened:
     name: str
     weighings: tuple[Weighing, ...]  # those believed, oldest first
-    doubted: tuple[Weighing, ...]
-    initial_g: float | None  # at loading
-    dry: DryMass | None
-    checked: bool = True  # enough weighings have followed the first for a moisture to rest on it
+    left_out: tuple[tuple[Weighing, str], ...] = ()  # each with the reason
 
 
 def slack_g(mass_g: float) -> float:
     """How far two honest weighings of one warm sample can differ."""
     return 0.02 + 0.005 * abs(mass_g)
-
-
-def assumed_dry_mass_g(product: Product, initial_g: float) -> Interval | None:
-    """The dry mass that the recipe's initial moisture gives."""
-    if product.moisture_db is None:
-        return None
-    solids = 1 / (1 + product.moisture_db)
-    error = min(MOISTURE_ERROR_WB, solids / 2)
-    return Interval(solids * initial_g, (solids - error) * initial_g, (solids + error) * initial_g)
-
-
-def dry_mass(product: Product, measured_g: float | None, initial_g: float | None) -> DryMass | None:
-    if measured_g is not None:
-        return DryMass(Interval(measured_g, measured_g, measured_g), provisional=False)
-    assumed_g = assumed_dry_mass_g(product, initial_g) if initial_g else None
-    return DryMass(assumed_g, provisional=True) if assumed_g else None
 
 
 def by_sample(weighings: Iterable[Weighing]) -> dict[str, list[Weighing]]:
@@ -72,134 +47,109 @@ def by_sample(weighings: Iterable[Weighing]) -> dict[str, list[Weighing]]:
     return series
 
 
-def _loss_g_per_s(earlier: Weighing, later: Weighing) -> float:
-    return (earlier.mass_g - later.mass_g) / max(later.drying_s - earlier.drying_s, 1.0)
+def taken_out(last_s: float, rounds_s: Sequence[float]) -> bool:
+    """Whether a sample last weighed then has since missed three rounds, and half an hour."""
+    return len(rounds_s) >= 3 and last_s < min(rounds_s[-3], rounds_s[-1] - STALE_S)
 
 
-def jump(earlier: Sequence[Weighing], weighing: Weighing) -> str | None:
-    """How a weighing breaks with the few before it, if it does."""
-    last = earlier[-1]
-    gap_s = weighing.drying_s - last.drying_s
-    loss_g, slack = last.mass_g - weighing.mass_g, 2 * slack_g(last.mass_g)
-    if loss_g < -slack:
-        return "a rise"
-    most_g = -last.mass_g * math.expm1(-FASTEST_LOSS_PER_S * gap_s)
-    if len(earlier) > 1 and last.drying_s - earlier[0].drying_s >= gap_s / 4:
-        # Hotter air can triple the rate, or restart the drying after a rest.
-        rate_g_per_s = max(3 * _loss_g_per_s(earlier[0], last), 0.0) + last.mass_g * 0.002 / 60
-        most_g = min(most_g, rate_g_per_s * gap_s)
-    return "a steep fall" if loss_g > most_g + slack else None
+def gap_s(earlier: Weighing, later: Weighing) -> float:
+    return max(later.drying_s - earlier.drying_s, 1.0)
 
 
-def first_stands_out(first: Weighing, second: Weighing, third: Weighing, times: float) -> bool:
-    """Whether a short first interval lost mass so many times faster than the second.
+def continued_g(three: Sequence[Weighing], drying_s: float, doubt_g: float = 0.0) -> float:
+    """The mass at another time, on an exponential through three weighings that never quickens.
 
-    Diffusion from a fresh surface alone makes it 2.4 times.
+    `doubt_g` bends it as far as an error of that size in the middle one could.
     """
-    gap_s = second.drying_s - first.drying_s
-    most_g = times * max(_loss_g_per_s(second, third), 0.0) * gap_s + 4 * slack_g(second.mass_g)
-    return gap_s <= 900 and first.mass_g - second.mass_g > most_g
+    first, middle, last = three
+    middle_g, early_s, late_s = middle.mass_g - doubt_g, gap_s(first, middle), gap_s(middle, last)
+    early = max(first.mass_g - middle_g, 1e-9) / early_s
+    late = max(middle_g - last.mass_g, 1e-9) / late_s
+    per_s = max(2 * math.log(early / late) / (early_s + late_s), 1e-9)
+    since = math.expm1(min(-per_s * (drying_s - first.drying_s), 50.0))
+    span = math.expm1(-per_s * (early_s + late_s))
+    return first.mass_g - max(first.mass_g - last.mass_g + doubt_g, 0.0) * since / span
 
 
-def _first_is_wrong(first: Weighing, second: Weighing, third: Weighing) -> bool:
-    """The next two agree with each other, and lead back to quite another mass."""
-    if jump([second], third):
-        return False
-    if jump([first], second):
-        return bool(jump([first], third)) or first.mass_g > second.mass_g
-    return first_stands_out(first, second, third, times=5)
+def range_g(series: Sequence[Weighing], index: int) -> tuple[float, float]:
+    """The least and the most that the other weighings allow this one to be."""
+    weighing, low_g, high_g = series[index], 0.0, math.inf
+    if index + 1 < len(series):
+        after = series[index + 1]
+        low_g = after.mass_g - 2 * slack_g(after.mass_g)
+    if index > 0:
+        before = series[index - 1]
+        high_g = before.mass_g + 2 * slack_g(before.mass_g)
+    # An end has one neighbour, so its other bound is the curve's pace, with much to spare.
+    if index == 0 and len(series) > 3:
+        led_g = continued_g(series[1:4], weighing.drying_s, slack_g(after.mass_g))
+        high_g = _SPARE * (after.mass_g + _QUICKENING * max(led_g - after.mass_g, 0.0))
+    if 0 < index == len(series) - 1:
+        paces = (
+            _QUICKENING * math.log((a.mass_g + slack_g(a.mass_g)) / b.mass_g) / gap_s(a, b)
+            for a, b in pairwise(series[:-1])
+        )
+        per_s = min(max(paces, default=math.inf), _FASTEST_LOSS_PER_S)
+        low_g = before.mass_g * math.exp(-max(per_s, 0.0) * gap_s(before, weighing)) / _SPARE
+    return low_g, high_g
 
 
-def _led_back_g(first: Weighing, second: Weighing, third: Weighing, solids: float) -> float:
-    """The first weighing as Newton's model has it from the next two."""
-    steps = (second.drying_s - first.drying_s) / (third.drying_s - second.drying_s)
-    start_g, dry_g = second.mass_g, 0.0
-    for _ in range(4):
-        fall = max((second.mass_g - dry_g) / (third.mass_g - dry_g), 1.0)
-        start_g = dry_g + (second.mass_g - dry_g) * math.exp(min(steps * math.log(fall), 5.0))
-        dry_g = min(solids * start_g, 0.95 * third.mass_g)
-    return start_g
+def _fits(series: Sequence[Weighing], index: int) -> bool:
+    low_g, high_g = range_g(series, index)
+    return low_g <= series[index].mass_g <= high_g
 
 
-def _heads_below(weighings: Sequence[Weighing], mass_g: float) -> bool:
-    """Whether the rate, falling in step with the mass, would last to below this mass."""
-    last = weighings[-1]
-    clear = [w for w in weighings[1:] if w.mass_g - last.mass_g > 20 * slack_g(last.mass_g)]
-    middle = clear[-1] if clear else weighings[1]
-    earlier = weighings[: weighings.index(middle)]
-    early = min(earlier, key=lambda w: abs(2 * middle.drying_s - last.drying_s - w.drying_s))
-    before, now = _loss_g_per_s(early, middle), _loss_g_per_s(middle, last)
-    left_g = (middle.mass_g + last.mass_g) / 2 - mass_g
-    return now * (early.mass_g - last.mass_g) / 2 > (before - now) * left_g
-
-
-def _is_stray(before: Sequence[Weighing], weighing: Weighing, after: Weighing | None) -> bool:
-    if after is None:
-        return bool(jump(before, weighing))
-    if jump(before, after):
-        # Two in a row that break with the past are a real change, if they agree with each other.
-        return bool(jump(before, weighing) and jump([weighing], after))
-    return bool(jump(before, weighing)) or after.mass_g > weighing.mass_g + 2 * slack_g(
-        weighing.mass_g
+def _roughness(series: Sequence[Weighing]) -> float:
+    """How far the weighings are from what those before them lead to, as shares of the mass."""
+    return sum(
+        abs(each.mass_g - continued_g(series[index : index + 3], each.drying_s)) / each.mass_g
+        for index, each in enumerate(series[3:])
     )
 
 
-def _hand_sample(
-    product: Product, weighings: Sequence[Weighing], measured_g: float | None
-) -> HandSample:
-    name = weighings[0].sample
-    distinct = [
-        weighing
-        for weighing, after in zip(weighings, [*weighings[1:], None], strict=True)
-        if after is None or after.drying_s - weighing.drying_s >= SAME_READING_S
-    ]
-    doubted = [weighing for weighing in distinct if weighing.mass_g <= 0]
-    rest = [weighing for weighing in distinct if weighing.mass_g > 0]
-    initial_g = product.mass_g if name == TRAY else None
-    if rest and rest[0].drying_s <= INITIAL_S:
-        initial_g = rest[0].mass_g
-        if len(rest) >= 3 and _first_is_wrong(*rest[:3]):
-            doubted.append(rest.pop(0))
-            lost_g = _loss_g_per_s(rest[0], rest[1]) * (rest[0].drying_s - doubted[-1].drying_s)
-            initial_g = rest[0].mass_g + max(lost_g, 0.0)
-    believed = rest[:1]
-    for index in range(1, len(rest)):
-        after = rest[index + 1] if index + 1 < len(rest) else None
-        stray = _is_stray(believed[-3:], rest[index], after)
-        (doubted if stray else believed).append(rest[index])
-    dry = dry_mass(product, measured_g, initial_g)
-    if not (dry and dry.provisional):
-        return HandSample(name, tuple(believed), tuple(doubted), initial_g, dry)
-    checked = len(believed) > 2
-    if checked and believed[0].drying_s <= INITIAL_S:
-        # A start that is only somewhat high looks like diffusion from a fresh surface. The end
-        # tells them apart, as no true curve heads below its dry mass.
-        first, second, third = believed[:3]
-        led_g = _led_back_g(first, second, third, dry.mass_g.value / first.mass_g)
-        if first.mass_g > _HIGH_FIRST * led_g:
-            checked = len(believed) > 3
-            if checked and _heads_below(believed[1:], dry.mass_g.low):
-                doubted.insert(0, believed.pop(0))
-                initial_g, dry = led_g, dry_mass(product, None, led_g)
-    return HandSample(name, tuple(believed), tuple(doubted), initial_g, dry, checked)
+def _culprit(series: Sequence[Weighing], index: int) -> int | None:
+    """The one weighing, of a misfit and its neighbours, without which the curve is sound."""
+    near = range(max(index - 1, 0), min(index + 2, len(series)))
+    found = []
+    for suspect in near:
+        rest = [*series[:suspect], *series[suspect + 1 :]]
+        around = range(min(near.start + (index > 0), max(suspect - 1, 0)), near.stop - 1)
+        if not _fits(series, suspect) and all(_fits(rest, other) for other in around):
+            found.append((_roughness(rest[max(index - 3, 0) : index + 4]), suspect))
+    found.sort()
+    if not found or len(series) < (3 if len(found) == 1 else 6):  # too few to take sides
+        return None
+    if len(found) > 1 and found[1][0] <= _SMOOTHER[0] * found[0][0] + _SMOOTHER[1]:
+        return None
+    return None if series[found[0][1]].kept else found[0][1]
 
 
-def _as_given(
-    product: Product, weighings: Sequence[Weighing], measured_g: float | None
-) -> HandSample:
-    first = weighings[0]
-    initial_g = first.mass_g if first.drying_s <= INITIAL_S else None
-    dry = dry_mass(product, measured_g, initial_g)
-    return HandSample(first.sample, tuple(weighings), (), initial_g, dry)
+def screen(weighings: Sequence[Weighing]) -> Screened:
+    """One sample's weighings, which are in order of time."""
+    series, left_out = [], []
+    for weighing, after in zip(weighings, [*weighings[1:], None], strict=True):
+        if weighing.mass_g <= 0:
+            left_out.append((weighing, NO_NET_MASS))
+        elif after and after.drying_s - weighing.drying_s < SAME_READING_S and not weighing.kept:
+            left_out.append((weighing, WEIGHED_AGAIN))
+        else:
+            series.append(weighing)
+    index = 0
+    while index < len(series):
+        if not _fits(series, index) and (culprit := _culprit(series, index)) is not None:
+            left_out.append((series.pop(culprit), AGAINST_NEIGHBOURS))
+        else:
+            index += 1
+    return Screened(weighings[0].sample, tuple(series), tuple(left_out))
 
 
-def hand_samples(product: Product, batch: Batch, as_given: bool = False) -> list[HandSample]:
-    """Each sample, with any weighing that its neighbours contradict set aside.
-
-    An old table is taken `as_given`: it may come from a logger, or from a far quicker dryer.
-    """
-    build = _as_given if as_given else _hand_sample
-    return [
-        build(product, weighings, batch.dry_masses_g.get(name))
-        for name, weighings in by_sample(batch.weighings).items()
-    ]
+def screened(batch: Batch, as_given: bool = False) -> list[Screened]:
+    """Each sample. An old table is taken `as_given`: it may come from a logger."""
+    series, decided = by_sample(batch.weighings), by_sample(batch.left_out)
+    samples = []
+    for name in series | decided:
+        weighings = tuple(series.get(name, ()))
+        sample = screen(weighings) if weighings and not as_given else Screened(name, weighings)
+        left_out = (*sample.left_out, *((each, BY_OPERATOR) for each in decided.get(name, ())))
+        samples.append(Screened(name, sample.weighings, left_out))
+    return samples

@@ -3,7 +3,8 @@
 Readings become ten-second medians, which removes knocks. Medians that follow one another without
 a jump form a stretch. A stretch is believed if it starts where the believed track was heading. If
 it starts elsewhere and yet lasts, product was added or taken away: the track is rescaled, so that
-the moisture carries on without a step.
+the moisture carries on without a step. Only across a gap in control, whose length is not known, is
+such a change taken as water.
 """
 
 import math
@@ -13,6 +14,8 @@ from typing import NamedTuple
 
 from dryd.api import Interval
 from dryd.api.estimator import Z90
+from dryd.weighing.air import Air
+from dryd.weighing.dry_mass import curve_g
 
 BLOCK_S = 10.0
 EMPTY_G = 3.0
@@ -21,6 +24,11 @@ LASTING_S = 300.0
 _TREND_POINTS = 18
 _MOST_RATE_POINTS = 48
 _RATE_ERROR = 0.025
+_MASS_ERROR = 0.005
+_STRAIGHT_SHARE = 0.15  # of the mass, over whose loss a curve is nearly straight
+_MOST_POINTS = 90
+_MOST_SHARES = 300
+_MOST_REGAIN = 1.1  # from the room's air, while the dryer stood cold
 _STEADY_POINTS = 3
 _LEAST_SHARE = 0.2  # a smaller part of the load, left on the tray, is crumbs
 
@@ -38,6 +46,7 @@ class Trend(NamedTuple):
     loss_g_per_s: float
     scatter_g: float
     loss_error_g_per_s: float
+    error_g: float
 
     def mass_at(self, drying_s: float) -> float:
         return self.mass_g - self.loss_g_per_s * (drying_s - self.drying_s)
@@ -55,12 +64,18 @@ def fit_trend(points: Sequence[Point]) -> Trend:
         sum_mm += m * m
     spread = sum_tt - sum_t * sum_t / count
     if spread <= 0:
-        return Trend(last_s, last_g, 0.0, 0.0, 0.0)
+        return Trend(last_s, last_g, 0.0, 0.0, 0.0, 0.0)
     slope = (sum_tm - sum_t * sum_m / count) / spread
     squares = max(sum_mm - sum_m * sum_m / count - slope * slope * spread, 0.0)
     scatter_g = math.sqrt(squares / max(count - 2, 1))
     mass_g = last_g + (sum_m - slope * sum_t) / count
-    return Trend(last_s, mass_g, -slope, scatter_g, scatter_g / math.sqrt(spread))
+    errors = scatter_g / math.sqrt(spread), 2 * scatter_g / math.sqrt(count)
+    return Trend(last_s, mass_g, -slope, scatter_g, *errors)
+
+
+def _mean(shares: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    times_s, values = zip(*shares, strict=True)
+    return sum(times_s) / len(shares), sum(values) / len(shares)
 
 
 class Tray:
@@ -69,7 +84,11 @@ class Tray:
         self.trend: Trend | None = None
         self.points: list[Point] = []  # the latest believed ones
         self.change: Point | None = None  # the latest lasting change of load, and its size
-        self._empty_g = max(EMPTY_G, 0.02 * (expected_g or 0.0))
+        self.shares: list[tuple[float, float]] = []  # of the initial mass: means since loading
+        self._share_points = 3  # in each of them
+        self._unshared: list[tuple[float, float]] = []
+        self._least_load_g = max(EMPTY_G, 0.01 * (expected_g or 0.0))
+        self._after_gap = False
         self._block: list[tuple[float, float]] = []
         self._stretch: list[Point] = []  # not believed, so far
         self._last: Point | None = None
@@ -84,33 +103,74 @@ class Tray:
         times_s, masses_g = zip(*block, strict=True)
         return self.add_block(Point(median(times_s), median(masses_g)))
 
+    def lose_track(self) -> None:
+        """Control was off, for a time that the readings' own times may not show."""
+        self._after_gap = self.trend is not None
+        self._block, self._stretch, self._last, self._unshared = [], [], None, []
+
     def add_block(self, medians: Point) -> Sequence[Point]:
         """`add`, for the medians of the readings in `BLOCK_S`."""
         believed = self._judge(medians)
         if believed:
-            self.points = [*self.points, *believed][-_MOST_RATE_POINTS:]
-            # Across a long gap, the curve is no straight line.
-            recent, oldest_s = self.points[-_TREND_POINTS:], medians.drying_s - LASTING_S
-            while len(recent) > _STEADY_POINTS and recent[0].drying_s < oldest_s:
-                del recent[0]
-            self.trend = fit_trend(recent)
-            self._stretch = []
+            self.points = [*self.points, *believed][-_MOST_POINTS:]
+            self.trend = self._trend(medians.drying_s)
+            self._stretch, self._after_gap = [], False
+            self._remember(believed)
         return believed
+
+    def _trend(self, now_s: float) -> Trend:
+        """Over three minutes, or up to fifteen if the load is small beside the noise."""
+        trend = fit_trend(self._recent(now_s, _TREND_POINTS))
+        count = _TREND_POINTS * (trend.error_g / _MASS_ERROR / trend.mass_g) ** 2
+        if count <= _TREND_POINTS:
+            return trend
+        loss_g = max(trend.loss_g_per_s * BLOCK_S, 1e-9)
+        count = min(count, _STRAIGHT_SHARE * trend.mass_g / loss_g, _MOST_POINTS)
+        return fit_trend(self._recent(now_s, max(round(count), _TREND_POINTS)))
+
+    def _recent(self, now_s: float, count: int) -> list[Point]:
+        # Across a long gap, the curve is no straight line.
+        recent, oldest_s = self.points[-count:], now_s - LASTING_S * count / _TREND_POINTS
+        while len(recent) > _STEADY_POINTS and recent[0].drying_s < oldest_s:
+            del recent[0]
+        return recent
+
+    def _remember(self, believed: Sequence[Point]) -> None:
+        assert self.initial_g is not None
+        for drying_s, mass_g in believed:
+            self._unshared.append((drying_s, mass_g / self.initial_g))
+            if len(self._unshared) >= self._share_points:
+                self.shares.append(_mean(self._unshared))
+                self._unshared = []
+        if len(self.shares) > _MOST_SHARES:
+            old = self.shares
+            self.shares = [_mean(old[index : index + 2]) for index in range(0, len(old), 2)]
+            self._share_points *= 2
+
+    def dry_masses_g(self, air: Air) -> Interval | None:
+        """Those that the curve allows, for the product that is there now."""
+        if not (self.trend and (initial_g := self.initial_g)):
+            return None
+        error = self.trend.scatter_g / initial_g / math.sqrt(self._share_points)
+        found = curve_g(self.shares, error, air)
+        return found and Interval(*(initial_g * g for g in (found.value, found.low, found.high)))
 
     def rate_g_per_s(self, trend: Trend) -> Interval:
         """Over three minutes, or up to eight if the loss is small beside the noise."""
         excess = trend.loss_error_g_per_s / max(_RATE_ERROR * trend.loss_g_per_s, 1e-9)
         if excess > 1:
-            trend = fit_trend(self.points[-round(_TREND_POINTS * excess ** (2 / 3)) :])
+            count = min(round(_TREND_POINTS * excess ** (2 / 3)), _MOST_RATE_POINTS)
+            trend = fit_trend(self.points[-count:])
         rate, error = trend.loss_g_per_s, Z90 * trend.loss_error_g_per_s
         return Interval(rate, rate - error, rate + error)
 
     def _judge(self, point: Point) -> Sequence[Point]:
         last, self._last = self._last, point
-        if point.mass_g < self._empty_g:
+        trend, stretch = self.trend, self._stretch
+        # A load may dry to any mass, however small, as long as it gets there step by step.
+        if point.mass_g < min(self._least_load_g, trend.mass_g / 2 if trend else math.inf):
             self._stretch = []
             return ()
-        trend, stretch = self.trend, self._stretch
         if trend and not stretch and last is self.points[-1] and self._continues(trend, point):
             return (point,)
         if stretch and not self._continues(fit_trend(stretch[-_TREND_POINTS:]), point, stretch):
@@ -120,6 +180,9 @@ class Tray:
             return ()
         if trend is None:
             return self._begin(stretch)
+        if self._after_gap and _LEAST_SHARE < point.mass_g / trend.mass_g < _MOST_REGAIN:
+            self.points.clear()
+            return stretch
         if self._continues(trend, stretch[0]):
             return stretch
         if point.drying_s - stretch[0].drying_s >= LASTING_S:

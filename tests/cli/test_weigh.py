@@ -6,6 +6,7 @@ from dryd import paths
 from dryd.api import Entry, Product, Record
 from dryd.cli import weigh_round
 from dryd.storage.archive import WholeRun, add_runs, find_run
+from dryd.storage.run_curves import curves_of
 from dryd.storage.runs import Heading, Totals
 from testbed.lab import eventually
 
@@ -172,3 +173,35 @@ def test_a_suspended_run_is_weighed_through_its_daemon(cli, lab):
     listed = json.loads(cli("weigh", "--list", "--json").stdout)["entries"][0]
     assert estimate_db() == pytest.approx(45 / 9 - 1) == listed["moisture_db"]["value"]
     assert "the tare is at least as heavy" in cli("weigh", "left=4.9").stderr
+
+
+def test_the_operator_keeps_or_leaves_out_a_mass_and_that_wins(weigh):
+    def used_g():
+        return next(c for c in curves_of(find_run("last")) if c.sample == "A").mass_g.tolist()
+
+    assert "--keep 5" in weigh("--at", "20min", "4.45", "-", "--yes").stdout
+    assert used_g() == [52, 48]
+    assert "kept, as you decided" in weigh("--keep", 5).stdout
+    assert used_g() == [52, 48, 4.45]
+    assert "left out: as you decided" in weigh("--leave-out", 3).stdout
+    assert used_g() == [52, 4.45]
+    weigh("--tare", 1, 1, "--yes")
+    assert "no weighing" in weigh("--keep", 8).stderr
+
+
+def test_a_dish_weighed_twice_at_once_is_queried_and_the_first_stays_marked(weigh):
+    assert "would take its place" in weigh("--at", "610s", "A=47").stderr
+    assert "Entry 3, 48 g of sample A, is left out" in weigh("--at", "610s", "A=47", "-y").stdout
+    curve = next(c for c in curves_of(find_run("last")) if c.sample == "A")
+    assert [weighing.mass_g for weighing in curve.doubted] == [48]
+
+
+def test_last_is_the_dryers_latest_run_and_is_named(weigh):
+    def add(run_id, folder, wall_s):
+        heading = Heading(run_id, folder.name, "recipe", "Leek", None, False, wall_s)
+        add_runs(folder, [WholeRun(heading, Totals("completed", "", 9.0, 0.0), Product())])
+
+    add("simulation", paths.simulated_dir(), 100.0)
+    assert "Onion (run-1)" in weigh("--dry", 10.4, 12.4).stdout
+    add("clock-stepped-back", paths.dryer_dir("dryer"), -100.0)
+    assert "Leek (clock-stepped-back)" in weigh("--tare", "A=1").stdout

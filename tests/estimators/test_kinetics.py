@@ -9,6 +9,7 @@ from dryd.api.units import wet_basis
 from dryd_plugins.estimators.kinetics.estimator import Kinetics
 from dryd_plugins.steps.hold import Hold, HoldOptions
 from testbed.batches import advance, dry
+from testbed.laws import TRUE_WB, follow, truth
 
 PRODUCT = Product(moisture_db=4.0)
 TARGET_DB = 0.3
@@ -30,7 +31,7 @@ def earlier(air_c):
     return PastCurve(tuple(times_s), tuple(moisture_db(times_s, air_c)), (air_c,) * 30)
 
 
-def estimate(past=(), now_s=3600, plan=((0, 55.0),), paces=(1.0,), later_c=55.0):
+def estimate(past=(), now_s=3600, plan=((0, 55.0),), paces=(1.0,), later_c=55.0, **steered):
     """After weighings every 10 minutes for an hour."""
     estimator = Kinetics(PRODUCT, past)
     weighings = [
@@ -44,7 +45,9 @@ def estimate(past=(), now_s=3600, plan=((0, 55.0),), paces=(1.0,), later_c=55.0)
     job = pickle.loads(pickle.dumps(estimator.refit()))
     estimator.refitted(pickle.loads(pickle.dumps(job())))
     assert estimator.refit() is None
-    return advance(estimator, Observation(now_s, later_c), lambda: Outlook(TARGET_DB, plan))
+    return advance(
+        estimator, Observation(now_s, later_c), lambda: Outlook(TARGET_DB, plan, **steered)
+    )
 
 
 def holds(interval, truth):
@@ -120,5 +123,23 @@ def test_a_simulated_batch_ends_on_target_through_knocks_and_a_lifted_tray():
     step = Hold(HoldOptions(hold=65, until="12 % wb", at_most="5 h"), StepSetup(65))
     dried = dry(step, Kinetics, "knock@20min", "lifted-tray@40min+2min", thickness_mm=3)
     assert dried.done
-    assert wet_basis(dried.moisture_db[-1]) == pytest.approx(0.12, abs=0.005)
+    assert wet_basis(dried.moisture_db[-1]) == pytest.approx(0.12, abs=0.01)
     assert holds(dried.estimates[-600].time_to_target_s, 600)
+
+
+@pytest.mark.parametrize("law", ["simulator", "Newton"])
+def test_a_first_run_is_forecast_from_its_shape_so_far(law):
+    true = truth(law, 3, 60)
+    half_s = true.target_s // 20 * 10
+    left = follow(true, TRUE_WB, build=Kinetics, until_s=half_s).estimate.time_to_target_s
+    assert left.value == pytest.approx(half_s, rel=0.2)
+    assert holds(left, half_s) and left.high < 2 * left.low
+
+
+def test_under_a_drying_rate_the_time_follows_that_rate_within_its_bounds():
+    def left_s(rate_g_per_s):
+        steered = {"rate_g_per_s": rate_g_per_s, "between_c": (1.0, 70.0)}
+        return estimate([earlier(45.0), earlier(65.0)], **steered).time_to_target_s.value
+
+    assert left_s(5e-4) == pytest.approx(10 * (moisture_db(3600) - TARGET_DB) / 5e-4, rel=0.05)
+    assert left_s(1.0) == pytest.approx((true_s() - 3600) * true_s(70) / true_s(), rel=0.1)

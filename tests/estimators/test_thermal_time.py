@@ -3,7 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from dryd_plugins.estimators.kinetics.thermal_time import Clock, time_needed
+from dryd.api import Observation
+from dryd.weighing.air import Air
+from dryd_plugins.estimators.kinetics.thermal_time import time_needed
 
 
 def pace(temperature_c, energy_j_mol=30_000):
@@ -11,9 +13,10 @@ def pace(temperature_c, energy_j_mol=30_000):
 
 
 def test_the_clock_follows_arrhenius_through_thinning_and_lost_readings():
-    clock = Clock()
+    clock = Air()
     for second in range(0, 100_001, 5):
-        clock.advance(second, None if second % 1000 == 500 else 40.0 if second < 50_000 else 70.0)
+        air_c = None if second % 1000 == 500 else 40.0 if second < 50_000 else 70.0
+        clock.observe(Observation(second, air_c))
     expected_s = 30_000 * pace(40) + 10_000 * pace(70)
     assert clock.elapsed_s(20_000, 60_000, 30) == pytest.approx(expected_s, rel=1e-3)
 

@@ -149,3 +149,54 @@ def test_a_restored_engine_does_what_the_first_would_have(at_s):
     first.run(500)
     second.run(500)
     assert second.directives == first.directives[at_s:]
+
+
+def looping(repeat="", at_most="100 min", after=", cool: 35"):
+    passes = "[{hold: 60, for: 20 min}, rest: 10 min]"
+    loop = f"{{repeat: {repeat}, until: 12 % wb, at_most: {at_most}, steps: {passes}}}"
+    return Driver(f"{PRODUCT}steps: [{loop}{after}]")
+
+
+@pytest.mark.parametrize("after", ["", ", cool: 35"])
+def test_a_repeat_ends_in_mid_step_once_the_product_is_dry(after):
+    driver = looping(after=after)
+    assert driver.run(2000, estimate=Estimate(confirmed_db={"A": 0.5})).setpoint_c == 60
+    assert driver.run(10, 30.0, Estimate(confirmed_db={"A": 0.1})).setpoint_c is None
+    assert driver.outcome == "completed"
+
+
+@pytest.mark.parametrize(("repeat", "lasts_s"), [("", 6000), ("50", 6000), ("2", 3600)])
+def test_a_repeat_that_runs_out_of_time_or_passes_times_out_across_a_restart(repeat, lasts_s):
+    driver = looping(repeat)
+    assert driver.recipe.max_duration_s == lasts_s + 3600
+    driver.run(2000)
+    state, driver.engine = json.loads(json.dumps(driver.engine.save())), Engine(driver.recipe)
+    driver.engine.restore(state)
+    driver.run(9000, 30.0)
+    assert (driver.outcome, driver.time_s) == ("timed_out", lasts_s)
+
+
+def test_a_repeat_shows_its_target_its_rests_and_its_time_left():
+    driver = looping()
+    driver.run(601)
+    outlook = driver.engine.outlook()
+    assert outlook.target_db == driver.recipe.target_db == pytest.approx(12 / 88)
+    assert (600, None) in outlook.setpoints
+    assert driver.engine.longest_left_s() == 5400 + 3600
+    forecasts = (Estimate(time_to_target_s=Interval(s, s, s)) for s in (2000, 9000))
+    assert list(map(driver.engine.time_left_s, forecasts)) == [2000 + 300, 5400 + 300]
+
+
+@pytest.mark.parametrize(
+    ("options", "step", "said"),
+    [
+        ("repeat: 3, until: 12 % wb", "rest: 1 min", "needs a time limit"),
+        ("repeat: 3, until: constant mass, at_most: 1 h", "rest: 1 min", "only on a moisture"),
+        ("repeat: ", "rest: 1 min", "needs a count"),
+        ("repeat: , until: 12 % wb, at_most: 1 h", "preheat: 50", "needs a count"),
+        ("repeat: , until: 12 % wb, at_most: 20 d", "rest: 1 s", "more than 100,000"),
+    ],
+)
+def test_a_repeat_that_could_not_end_is_refused(options, step, said):
+    with pytest.raises(BadInput, match=said):
+        Driver(f"{PRODUCT}steps: [{{{options}, steps: [{step}]}}]")

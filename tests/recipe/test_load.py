@@ -74,7 +74,7 @@ def test_a_plugin_takes_options_beside_its_name():
         ("steps:\n- hold: 60\n  for: 1 h\n  fan: off", "line 4"),
         ("steps:\n- {hold: 60, until: 12 %, at_most: 1 h}", "wb"),
         ("steps:\n- {hold: 60, until: 12 % wb}", "time limit"),
-        ("steps:\n- {hold: 60, until: 12 % wb, at_most: 1 h}", "initial"),
+        ("steps:\n- {hold: 60, until: 40 % wb, at_most: 1 h}", "initial"),
         (
             "product: {moisture: 0.1 db}\nsteps: [{hold: 60, until: 12 % wb, at_most: 1 h}]",
             "no wetter",

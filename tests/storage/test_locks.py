@@ -23,3 +23,12 @@ def test_readers_do_not_take_each_other_for_a_dead_runs_process(tmp_path):
         looks = readers.map(lambda _: LiveMark(tmp_path, "dead").is_held(), range(400))
         assert not any(looks)
     assert LiveMark(tmp_path, "dead").was_left()
+
+
+def test_looking_at_a_mark_writes_nothing_so_a_read_only_folder_will_do(tmp_path):
+    mark = LiveMark(tmp_path, "run")
+    mark.take()
+    assert LiveMark(tmp_path, "run").is_held()
+    assert [path.name for path in tmp_path.iterdir()] == ["run.live"]
+    mark.release()
+    assert not mark.is_held()

@@ -44,7 +44,7 @@ def test_a_run_that_ends_at_the_target_has_a_drying_time():
     assert found.curve.moisture_db[-1] > 0.25
     assert found.dried.drying_s == pytest.approx(drying_time_s(900), abs=10)
     assert "from the trend" in said(found)["Drying time to 20 % wb"].convention
-    assert Findings(store(duration_s=end_s - 90)).dried is None
+    assert Findings(store(duration_s=end_s - 90)).dried.estimated
 
 
 def test_sparse_weighings_are_pointed_out():
@@ -114,3 +114,23 @@ def test_the_mean_temperature_is_the_measured_one():
     found = Findings(store(records=records))
     assert found.mean_air_c == pytest.approx(57)
     assert found.tracking.rms_c == pytest.approx(3)
+
+
+def test_a_second_look_at_one_dish_leaves_the_mean_of_all():
+    lags_s = dict(zip("12345", (800, 850, 900, 950, 1000), strict=True))
+    entries = [e for name, s in lags_s.items() for e in weighings(name, 10, s, range(0, 2401, 600))]
+    run = store(load_cell=False, entries=entries + weighings("5", 10, 1000, [2820]))
+    found = Findings(run, target_db=0.1)
+    assert (found.curve.sample, found.curve.drying_s[-1]) == ("the mean of 5 samples", 2400)
+
+
+@pytest.mark.parametrize("load_cell", [True, False])
+def test_a_late_dry_mass_that_leaves_the_target_just_ahead_gives_a_marked_estimate(load_cell):
+    entries = [dry_mass(TRAY, 95.0)]
+    if not load_cell:
+        entries = [*weighings("A", 100, 900, range(0, 2521, 420)), dry_mass("A", 95.0)]
+    found = Findings(store(duration_s=2830, load_cell=load_cell, entries=entries))
+    assert found.dried.drying_s == pytest.approx(drying_time_s(900, 0.95 * 1.25 - 1), abs=10)
+    assert said(found)["Drying time to 20 % wb"].value.endswith("min, estimated")
+    assert found.document()["drying_time_estimated"]
+    assert "is an estimate" in " ".join(wording.doubts(found))

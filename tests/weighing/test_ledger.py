@@ -108,6 +108,15 @@ def test_a_sample_out_of_step_with_its_round_is_doubted():
     assert doubt.startswith("sample B: 59 g to 47.5 g")
 
 
-def test_a_lone_first_weighing_that_is_somewhat_high_is_doubted_at_the_third():
-    [doubt] = doubts(ONION, stored(entry("A", 56), entry("A", 48, 300)), [entry("A", 46.2, 600)], 0)
+def test_a_lone_first_weighing_that_is_somewhat_high_is_doubted_at_the_fourth():
+    [doubt] = doubts(ONION, stored(entry("A", 56), *SO_FAR[1:3]), SO_FAR[3:], 0)
     assert "first weighing, 56 g" in doubt
+
+
+def test_a_dish_without_a_tare_is_queried_once_whichever_comes_first():
+    tares = [entry(name, 2, kind="tare") for name in "AB"]
+    first, second = ([entry(name, g, s) for name in "ABC"] for g, s in ((50, 0), (48, 300)))
+    for earlier, new in ((tares, first), (first, tares)):
+        [doubt] = doubts(ONION, stored(*earlier), new, 0)
+        assert doubt.startswith("sample C has no tare")
+    assert doubts(ONION, stored(*tares, *first), second, 0) == []

@@ -59,3 +59,10 @@ def test_stored_readings_give_the_medians_that_the_run_saw():
     (curve,) = moisture_curves(Product(), Batch(), drying_s, mass_g)
     last = [point.mass_g for point in live if point.drying_s // 60 == live[-1].drying_s // 60]
     assert curve.mass_g[[0, -1]] == pytest.approx([tray.initial_g, np.mean(last)], rel=1e-12)
+
+
+def test_no_mass_is_made_up_for_a_first_weighing_that_is_left_out():
+    masses_g = [500, 48, 46.2, 44.5, 42.9, 41.4]
+    batch = Batch(tuple(Weighing(300 * i, "A", g) for i, g in enumerate(masses_g)))
+    [curve] = moisture_curves(PRODUCT, batch)
+    assert (curve.mass_g.tolist(), curve.dry_mass_g) == (masses_g[1:], None)

@@ -30,7 +30,7 @@ def scale(tare: bool, calibrate: str | None, dryer: str | None, as_json: bool) -
     from dataclasses import asdict
 
     from dryd.api import ScaleCalibration
-    from dryd.weighing.rounds import parse_grams
+    from dryd.api.units import parse_reading
     from dryd.weighing.scale import net_mass_g
     from dryd.weighing.taring import Measurement, counts_per_g, tared
 
@@ -38,7 +38,7 @@ def scale(tare: bool, calibrate: str | None, dryer: str | None, as_json: bool) -
         click.echo(f"Reading the load cell {what}...", err=True)
         return Measurement(**ask(dryer, "measure_scale", fan=fan))
 
-    known_g = None if calibrate is None else parse_grams(calibrate)
+    known_g = None if calibrate is None else parse_reading(calibrate)
     if known_g is not None and known_g < 10:
         raise BadInput("calibrate with 10 g or more: best, with about the mass of a batch")
     stored = ask(dryer, "scale")

@@ -15,9 +15,13 @@ from dryd.errors import BadInput
 @click.option("--at", metavar="TIME", help="Weighed this long after loading, not now: 0, 35min.")
 @click.option("--correct", type=int, metavar="ENTRY", help="Give this entry a new mass.")
 @click.option("--withdraw", type=int, metavar="ENTRY", help="Take this entry back.")
+@click.option("--keep", type=int, metavar="ENTRY", help="Count this weighing, however it looks.")
+@click.option(
+    "--leave-out", type=int, metavar="ENTRY", help="List this weighing, but never use it."
+)
 @click.option("--list", "listing", is_flag=True, help="Show all entries, corrected ones too.")
-@click.option("--run", "run_id", metavar="RUN_ID", help="Any stored run, or `last`.")
-@click.option("--yes", "-y", is_flag=True, help="Accept entries that look implausible.")
+@click.option("--run", "run_id", metavar="RUN_ID", help="Any stored run, or the dryer's `last`.")
+@click.option("--yes", "-y", is_flag=True, help="Store entries that look implausible.")
 @dryer_option
 @json_option
 def weigh(
@@ -28,6 +32,8 @@ def weigh(
     at: str | None,
     correct: int | None,
     withdraw: int | None,
+    keep: int | None,
+    leave_out: int | None,
     listing: bool,
     run_id: str | None,
     yes: bool,
@@ -49,43 +55,51 @@ def weigh(
     from dataclasses import asdict
 
     from dryd.cli import weigh_round, weigh_table
-    from dryd.storage.archive import find_run
-    from dryd.storage.weighings import dried_samples, open_book
+    from dryd.storage.archive import find_run, last_dried
+    from dryd.storage.weighings import air_of, dried_samples, open_book
     from dryd.weighing.listing import rows_of
     from dryd.weighing.rounds import Kind, Round, split_masses
 
-    chosen = [tare, dry, dry_in_dish, correct is not None, withdraw is not None, listing]
-    if sum(chosen) > 1:
+    numbers: dict[Kind, int | None] = {
+        "correction": correct,
+        "withdrawal": withdraw,
+        "keep": keep,
+        "leave_out": leave_out,
+    }
+    flags: dict[Kind, bool] = {"tare": tare, "dry_mass": dry, "dry_in_dish": dry_in_dish}
+    kinds = [k for k in flags if flags[k]] + [k for k in numbers if numbers[k] is not None]
+    if len(kinds) + listing > 1:
         raise BadInput(
-            "give just one of --tare, --dry, --dry-in-dish, --correct, --withdraw and --list"
+            "give just one of --tare, --dry, --dry-in-dish, --correct, --withdraw, --keep, "
+            "--leave-out and --list"
         )
-    if at is not None and any(chosen):
+    if at is not None and (kinds or listing):
         raise BadInput("--at goes only with new weighings; to move one, withdraw and re-enter it")
-    if masses and (listing or withdraw is not None):
-        raise BadInput("--list and --withdraw take no masses")
-    run = weigh_round.run_in_progress(dryer) if run_id is None else find_run(run_id)
-    receipt = None
+    kind = kinds[0] if kinds else "weighing"
+    if masses and (listing or kind in ("withdrawal", "keep", "leave_out")):
+        raise BadInput("--list, --withdraw, --keep and --leave-out take no masses")
+    if run_id is None:
+        run = weigh_round.run_in_progress(dryer)
+    else:
+        run = last_dried(dryer) if run_id == "last" else find_run(run_id)
+    receipt, marked = None, set()
     if not listing:
-        kinds: dict[Kind, bool] = {
-            "tare": tare,
-            "dry_mass": dry,
-            "dry_in_dish": dry_in_dish,
-            "correction": correct is not None,
-            "withdrawal": withdraw is not None,
-        }
+        marked = {row.entry for row in rows_of(open_book(run)) if row.left_out}
         round_ = Round(
             run_id=run.heading.run_id,
-            kind=next((kind for kind in kinds if kinds[kind]), "weighing"),
+            kind=kind,
             masses=split_masses(masses),
             at=at,
-            replaces=withdraw if correct is None else correct,
+            replaces=numbers.get(kind),
             accept=yes,
         )
         receipt = weigh_round.enter(run, round_)
         run = find_run(round_.run_id)  # it may have been loaded while the operator typed
-    rows = rows_of(open_book(run))
+    book = open_book(run)
+    rows = rows_of(book, air_of(run) if book.entries else None)
+    newly_marked = [row for row in rows if row.left_out and row.entry not in {*marked, leave_out}]
     if receipt:
-        stored = {entry.id for entry in receipt.entries}
+        stored = {keep, leave_out, *(entry.id for entry in receipt.entries)}
         rows = [row for row in rows if row.entry in stored]
     samples = dried_samples(run) if dry or dry_in_dish else []
     if as_json:
@@ -101,7 +115,10 @@ def weigh(
     if not rows:
         click.echo(f"Nothing has been entered for {run.heading.run_id}.")
         return
+    click.echo(weigh_table.heading(run))
     print_table(weigh_table.HEADER, map(weigh_table.cells, rows))
+    for row in newly_marked:
+        click.echo(weigh_table.marked(row))
     if any(row.net_g and not row.moisture_db for row in rows):
         click.echo(
             "A moisture needs the sample's dry mass (--dry), or else the recipe's `moisture:` and "

@@ -6,15 +6,16 @@ import { newKey, sendRound } from "./rounds.js";
 import { duration, sentence, wet } from "./words.js";
 
 const KINDS = { tare: "Tare", dry_mass: "Dry mass" };
+const VERDICTS = { Withdraw: "withdrawal", Keep: "keep", "Leave out": "leave_out" };
 const when = (entry) => KINDS[entry.kind] ?? (entry.drying_s ? duration(entry.drying_s) : "Loading");
 
 async function correct(runId, entry) {
   const input = element("input", { value: entry.mass_g, inputMode: "decimal", ariaLabel: "Right mass in grams" });
   const choice = await ask(`Sample ${entry.sample}: ${when(entry).toLowerCase()}`,
-    ["Give the right mass in grams. The log keeps the old one too.", input],
-    { Correct: "primary", Withdraw: "" });
+    [`${entry.left_out ? `Left out: ${entry.reason}. ` : ""}Give the right mass in grams. The log keeps the old one too.`, input],
+    { Correct: "primary", ...(entry.kind === "weighing" && { [entry.left_out ? "Keep" : "Leave out"]: "" }), Withdraw: "" });
   if (!choice) return;
-  const change = choice === "Withdraw" ? { kind: "withdrawal" }
+  const change = choice in VERDICTS ? { kind: VERDICTS[choice] }
     : { kind: "correction", masses: [[entry.sample, input.value]] };
   try {
     await sendRound({ run_id: runId, key: newKey(), replaces: entry.entry, ...change });
@@ -29,6 +30,7 @@ function cell(runId, entry) {
     entry.moisture_db && `${wet(entry.moisture_db.value)} %${entry.provisional ? "*" : ""}`,
     entry.replaces && "corrected",
     entry.left_out && "left out",
+    entry.kept && "kept",
   ];
   return element("button", { onclick: () => correct(runId, entry) }, `${entry.mass_g} g`,
     ...notes.filter(Boolean).map((note) => element("small", {}, note)));
@@ -47,7 +49,7 @@ export function showMasses(runId, names, entries) {
   const notes = [
     entries.some((entry) => entry.moisture_db) && "Moisture is on a wet basis.",
     entries.some((entry) => entry.provisional) && "* Provisional until the sample's dry mass is entered.",
-    entries.some((entry) => entry.left_out) && "A mass is left out if its neighbours contradict it.",
+    entries.some((entry) => entry.left_out) && "Press a mass that is left out to see why, or to keep it.",
     entries.some((entry) => entry.kind === "weighing" && !entry.moisture_db)
       && "A moisture needs the recipe's initial moisture and the sample's mass at loading.",
   ];

@@ -38,6 +38,12 @@ function otherReadings({ probes, sample, channels }) {
   ]);
 }
 
+/** A range that passes the recipe's own limit would promise a time that the run cannot last. */
+function targetIn({ low, high }, longestS) {
+  if (low > longestS) return "The time limit will come before the target";
+  return high > longestS ? `Target in ${duration(low)} or more` : `Target in ${duration(low)} to ${duration(high)}`;
+}
+
 function showReadings(status) {
   if (!status?.connected) {
     for (const id of ["air", "moisture", "left", "heater"]) tile(id, null);
@@ -63,7 +69,7 @@ function showReadings(status) {
   const forecast = run?.estimate?.time_to_target_s;
   tile("left", leftS == null ? null : `${likely ? "" : "≤ "}${duration(leftS)}`,
     leftS != null && (likely ? `At most ${duration(run.longest_left_s)}` : "No forecast yet"),
-    forecast?.high > 0 && `Target in ${duration(forecast.low)} to ${duration(forecast.high)}`,
+    forecast?.high > 0 && targetIn(forecast, run.longest_left_s),
     run && (run.drying_s == null ? `Running for ${duration(run.duration_s)}` : `Drying for ${duration(run.drying_s)}`));
   $("estimate-note").textContent = run?.estimate?.note ?? "";
 }

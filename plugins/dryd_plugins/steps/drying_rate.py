@@ -76,6 +76,7 @@ class DryingRate:
                 high_c,
                 ((0.0, self._setpoint_c),),
                 ends_between_c=options.between,
+                rate_g_per_s=options.drying_rate,
             )
         )
 

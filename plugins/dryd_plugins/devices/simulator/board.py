@@ -9,7 +9,7 @@ from dryd_plugins.devices.simulator.dryer import Dryer
 from dryd_plugins.devices.simulator.injections import Timetable, parse_injection
 from dryd_plugins.devices.simulator.interlocks import HARD_LIMIT_C, Interlocks, Outputs
 from dryd_plugins.devices.simulator.options import SimulatorOptions
-from dryd_plugins.devices.simulator.sensors import Hygrometer, Thermometer, load_counts
+from dryd_plugins.devices.simulator.sensors import Hygrometer, LoadCell, Thermometer
 from dryd_plugins.devices.simulator.slices import Slices
 
 _ROM_CODES = ("280100006d69736e", "280200006d697337", "280300006d697300", "280400006d697385")
@@ -32,6 +32,7 @@ class SimulatedBoard:
             Thermometer(index + 1, options.noise_c, self._random) for index in range(options.probes)
         ]
         self._hygrometer = Hygrometer(self.dryer, self._random)
+        self._load_cell = LoadCell(self._random)
         self._timetable = Timetable()
         for text in options.inject:
             self.inject(text)
@@ -90,7 +91,7 @@ class SimulatedBoard:
             airflow=dryer.airflow,
             fan_paused=outputs.fan_paused,
             door_open="door" in injected if options.door_switch else None,
-            load_counts=load_counts(dryer, injected, self._random) if options.load_cell else None,
+            load_counts=self._load_cell.read(dryer, injected) if options.load_cell else None,
             humidity=self._hygrometer.read(dryer) if options.humidity else None,
             faults=outputs.faults,
             inhibits=outputs.inhibits,

@@ -53,6 +53,7 @@ KINDS = {
     "power-cut": Kind(30),
     "knock": Kind(1, Size(parse_mass, 150, 0, 5000, "0 to 5 kg")),
     "lifted-tray": Kind(20),
+    "stuck-load-cell": Kind(),
 }
 
 _FORM = re.compile(r"([^=@+]*)(?:=([^@]*))?@([^+]*)(?:\+(.*))?", re.DOTALL)

@@ -70,8 +70,20 @@ class Hygrometer:
         return min(max(humidity, 0.0), 1.0)
 
 
-def load_counts(dryer: Dryer, injected: Mapping[str, float], random: Random) -> int:
+class LoadCell:
     """An HX711 on a load cell under the tray."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._counts: int | None = None
+
+    def read(self, dryer: Dryer, injected: Mapping[str, float]) -> int:
+        if self._counts is None or "stuck-load-cell" not in injected:
+            self._counts = _load_counts(dryer, injected, self._random)
+        return self._counts
+
+
+def _load_counts(dryer: Dryer, injected: Mapping[str, float], random: Random) -> int:
     jet = dryer.fan**2
     if "lifted-tray" in injected:
         load_g = -_TRAY_G

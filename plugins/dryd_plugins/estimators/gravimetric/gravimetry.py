@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 
 from dryd.api import TRAY, Batch, Estimate, Interval, Observation, Outlook, Product, Round
 from dryd.drying.moisture import moisture_of
-from dryd.weighing.screening import DryMass, HandSample, dry_mass, hand_samples, slack_g
+from dryd.weighing.air import Air
+from dryd.weighing.dry_mass import DryMass, dry_mass
+from dryd.weighing.samples import HandSample, hand_samples
+from dryd.weighing.screening import (
+    AGAINST_NEIGHBOURS,
+    SAME_READING_S,
+    STALE_S,
+    gap_s,
+    slack_g,
+    taken_out,
+)
 from dryd.weighing.tray import Point, Tray
 
 ROUNDS_KEPT = 50
@@ -16,7 +26,7 @@ TRAY_ROUND_S = 300.0
 _ROUND_S = 120.0  # hand weighings this close together belong to one round
 _TRAY_STALE_S = 60.0
 _FIRM_POINTS = 6  # a minute of the load cell
-_HAND_STALE_S = 1800.0
+_CHECK_EVERY = 0.01  # of the time so far, the load cell's curve checks its dry mass
 
 
 class Reading(NamedTuple):
@@ -36,11 +46,12 @@ class Reading(NamedTuple):
 def _hand_reading(sample: HandSample) -> Reading:
     last = sample.weighings[-1]
     error_g, firm_g, rate = slack_g(last.mass_g) / 2, None, None
-    if len(sample.weighings) > 1:
-        before = sample.weighings[-2]
-        gap_s, loss_g = last.drying_s - before.drying_s, before.mass_g - last.mass_g
-        rate = Interval(loss_g / gap_s, (loss_g - error_g) / gap_s, (loss_g + error_g) / gap_s)
-        if sample.checked:
+    apart = (w for w in reversed(sample.weighings) if gap_s(w, last) >= SAME_READING_S)
+    if before := next(apart, None):
+        span_s, loss_g = gap_s(before, last), before.mass_g - last.mass_g
+        rate = Interval(loss_g / span_s, (loss_g - error_g) / span_s, (loss_g + error_g) / span_s)
+        # A provisional moisture rests on the first weighing, which it takes two more to check.
+        if len(sample.weighings) > 2 or not (sample.dry and sample.dry.provisional):
             firm_g = max(before.mass_g, last.mass_g)
     return Reading(
         sample.name,
@@ -71,12 +82,14 @@ def _hand_rounds(samples: Sequence[HandSample]) -> list[Round]:
 
 def _still_in(samples: Sequence[HandSample]) -> list[HandSample]:
     """A sample that has missed three rounds was taken out, and must not hold up the run."""
-    lasts_s = [max(w.drying_s for w in (*s.weighings[-1:], *s.doubted)) for s in samples]
     rounds = _hand_rounds(samples)
     # A round in which nothing else was weighed is a second look at one sample.
     full_s = [each.drying_s for each in rounds if len(each.masses_g) > 1 or len(samples) == 2]
-    since_s = min(full_s[-3], max(lasts_s) - _HAND_STALE_S) if len(full_s) >= 3 else 0.0
-    return [sample for sample, last_s in zip(samples, lasts_s, strict=True) if last_s >= since_s]
+
+    def last_s(sample: HandSample) -> float:
+        return max([sample.weighings[-1].drying_s, *(w.drying_s for w, _ in sample.left_out)])
+
+    return [sample for sample in samples if not taken_out(last_s(sample), full_s)]
 
 
 def mean_interval(intervals: Sequence[Interval]) -> Interval:
@@ -92,9 +105,12 @@ class Gravimetry:
     def __init__(self, product: Product) -> None:
         self.product = product
         self.drying_s = 0.0
+        self.air = Air()
         self.tray = Tray(product.mass_g)
         self.samples: list[HandSample] = []
         self._tray_dry_g: float | None = None
+        self._tray_curve_g: Interval | None = None
+        self._checked: tuple[float, float | None] = (0.0, None)  # when, and for what initial mass
         self._hand: list[Reading] = []
         self._hand_rounds: tuple[Round, ...] = ()
         self._hand_note = ""
@@ -108,6 +124,9 @@ class Gravimetry:
     def take(self, observation: Observation) -> Sequence[Point]:
         """`observe`, returning the load cell's newly believed points."""
         self.drying_s = observation.drying_s
+        self.air.observe(observation)
+        if observation.after_gap and self.drying_s in self.air.gaps_s[-1:]:
+            self.tray.lose_track()
         mass_g = observation.mass_g
         if mass_g is None or observation.door_open or not math.isfinite(mass_g):
             return ()
@@ -117,16 +136,21 @@ class Gravimetry:
             rounds = self._tray_rounds
             if not rounds or trend.drying_s - rounds[-1].drying_s >= TRAY_ROUND_S:
                 rounds.append(Round(trend.drying_s, {TRAY: trend.mass_g}))
+            checked_s, initial_g = self._checked
+            if self.drying_s > checked_s * (1 + _CHECK_EVERY) or initial_g != self.tray.initial_g:
+                self._checked = (self.drying_s, self.tray.initial_g)
+                self._tray_curve_g = self.tray.dry_masses_g(self.air)
         return points
 
     def weighed(self, batch: Batch) -> None:
-        samples = hand_samples(self.product, batch)
+        samples = hand_samples(self.product, batch, self.air)
         self.samples = [sample for sample in samples if sample.weighings]
         self._tray_dry_g = batch.dry_masses_g.get(TRAY)
         current = _still_in(self.samples)
         self._hand = [_hand_reading(sample) for sample in current]
         self._hand_rounds = tuple(_hand_rounds(current))
-        doubted = sorted((w for s in samples for w in s.doubted), key=lambda w: w.drying_s)
+        doubted = [w for s in samples for w, why in s.left_out if why == AGAINST_NEIGHBOURS]
+        doubted.sort(key=lambda weighing: weighing.drying_s)
         self._hand_note = "".join(
             f"sample {w.sample}: {w.mass_g:g} g at {w.drying_s / 60:.0f} min looks wrong and is "
             "left out; `dryd weigh --list` shows it"
@@ -158,16 +182,16 @@ class Gravimetry:
             trend.drying_s,
             trend.mass_g,
             0.1 + 2 * trend.scatter_g,
-            trend.mass_g if steady and fresh else None,
+            trend.mass_g + trend.error_g if steady and fresh else None,
             self.tray.initial_g,
-            dry_mass(self.product, self._tray_dry_g, self.tray.initial_g),
+            dry_mass(self.product, self._tray_dry_g, self.tray.initial_g, self._tray_curve_g),
             self.tray.rate_g_per_s(trend) if steady and fresh else None,
         )
         # Once the operator has gone home, the load cell carries on alone.
         return [tray] + [
             reading
             for reading in self._hand
-            if reading.name != TRAY and trend.drying_s - reading.drying_s < _HAND_STALE_S
+            if reading.name != TRAY and trend.drying_s - reading.drying_s < STALE_S
         ]
 
     def batch_factor(self, readings: Sequence[Reading]) -> float:
@@ -193,7 +217,11 @@ class Gravimetry:
         known = [(r, r.dry, r.dry.moisture_db(r.mass_g, r.error_g)) for r in readings if r.dry]
         # Less than no water: something fell off, or a tare or the recipe's moisture is wrong.
         impossible = [reading.name for reading, _, moisture in known if moisture.high < 0]
-        firm = {r.name: moisture_of(r.firm_g, dry.mass_g.value) for r, dry, _ in known if r.firm_g}
+        firm = {
+            r.name: moisture_of(r.firm_g, dry.mass_g.value)
+            for r, dry, _ in known
+            if r.firm_g and dry.firm
+        }
         return Estimate(
             moisture_db=mean_interval([moisture for *_, moisture in known]) if known else None,
             provisional=any(dry.provisional for _, dry, _ in known),
@@ -218,11 +246,16 @@ class Gravimetry:
             )
         if unknown := [reading.name for reading in readings if reading.dry is None]:
             if self.product.moisture_db is None:
-                return "moisture needs the recipe's `moisture:`, or a dry mass"
+                return (
+                    "without the recipe's `moisture:` or a dry mass, the curve must first level off"
+                )
             return (
                 f"the moisture of sample {unknown[0]} needs its mass at loading "
                 "(`dryd weigh --at 0`), or its dry mass"
             )
+        for reading in readings:
+            if reading.dry and reading.dry.remark:
+                return f"sample {reading.name}: {reading.dry.remark}"
         if self._hand_note:
             return self._hand_note
         if change:

@@ -8,7 +8,9 @@ Its logarithm, one value a stage, is a Gaussian process with two parts:
     the run's       narrow: another pace, and a slightly different shape
 
 So earlier runs fix the shape that lies ahead, this run's weighings fix its pace, and what neither
-has seen stays uncertain. Each fit is a Gauss-Newton search with Laplace's approximation.
+has seen stays uncertain. A wet product may also be one of two regular kinds, whose shape so far
+says much of the rest. Each of these beliefs counts for as much as it explains the weighings.
+Each fit is a Gauss-Newton search with Laplace's approximation.
 """
 
 import math
@@ -21,7 +23,7 @@ import numpy as np
 from dryd.api import PastCurve
 from dryd.drying.conditions import TEMPERATURE, THICKNESS, UNITS, Condition
 from dryd.drying.curve import Array, DryingCurve
-from dryd_plugins.estimators.kinetics.thermal_time import USUAL_ENERGY_KJ_MOL, warmth
+from dryd.weighing.air import USUAL_ENERGY_KJ_MOL, warmth
 
 STAGES = 48
 EDGES = 7.0 * np.linspace(0.0, 1.0, STAGES + 1) ** 2
@@ -34,6 +36,11 @@ _THICKNESS_POWER = 1.5  # between drying limited by the surface (1) and by diffu
 _USUAL_THICKNESS_MM = 5.0
 _SOLIDS_DB = 0.6  # the water that has the volume of the dry matter
 _SHRINKAGE_POWER = (0.3, 0.4)  # slowness goes with volume to this power: mean and deviation
+# The regular kinds: the product keeps its size, or its water's path shrinks with it. Each has its
+# chance, so small that it takes many precise weighings to show one, and its power as above.
+_REGULAR = ((0.005, (0.1, 0.2)), (0.03, (0.95, 0.12)))
+_LEAST_REGULAR_DB = 1.0  # in a drier product, such as grain, how water is bound sets the shape
+_START_PROGRESS = 0.25  # over which the product warms up and its surface dries
 _USUAL_NOISE = 0.005  # of the initial moisture
 _LEAST_NOISE = 0.0005
 _MOST_PAST = 24
@@ -87,6 +94,12 @@ def _shrinkage(initial_db: float) -> Array:
     return np.append(np.log(volumes), 0.0)
 
 
+def _binding(initial_db: float) -> Array:
+    """The logarithm of how much each stage is slowed by nearing a usual equilibrium."""
+    free = np.maximum(1 - _EQUILIBRIUM_DB / (initial_db * np.exp(-MIDDLES)), 0.2)
+    return np.append(-np.log(free), 0.0)
+
+
 def _product_spread(initial_db: float) -> Array:
     shrinkage = _SHRINKAGE_POWER[1] * _shrinkage(initial_db)
     usual = _spread(pace=1.5, page=0.3, bend=0.5, ripple=0.05, energy=8.0)
@@ -100,12 +113,24 @@ def _run_spread() -> Array:
 
 def _usual(initial_db: float, thickness_mm: float | None) -> Array:
     """Newton's model, quickening as the product shrinks and slowing as it nears equilibrium."""
-    moisture_db = initial_db * np.exp(-MIDDLES)
     size = (thickness_mm or _USUAL_THICKNESS_MM) / _USUAL_THICKNESS_MM
-    free = np.maximum(1 - _EQUILIBRIUM_DB / moisture_db, 0.2)
-    newton = np.log(_USUAL_SLOWNESS_S * size**_THICKNESS_POWER / free)
-    mean: Array = np.append(newton, USUAL_ENERGY_KJ_MOL)
+    newton = np.full(STAGES, math.log(_USUAL_SLOWNESS_S * size**_THICKNESS_POWER))
+    mean: Array = np.append(newton, USUAL_ENERGY_KJ_MOL) + _binding(initial_db)
     return mean + _SHRINKAGE_POWER[0] * _shrinkage(initial_db)
+
+
+def _regular(usual: Array, initial_db: float, power: tuple[float, float]) -> Belief:
+    """Any start, and then a slowness that goes with volume to about this power."""
+    shrinkage, start = _shrinkage(initial_db), np.append(np.exp(-MIDDLES / _START_PROGRESS), 0.0)
+    roots = np.sqrt(np.append(MIDDLES, 0.0))
+    apart = 3.5 * np.abs(roots[:, None] - roots)
+    covariance = (
+        _spread(pace=1.5, page=0.15, bend=0.1, ripple=0.02, energy=8.5)
+        + power[1] ** 2 * np.outer(shrinkage, shrinkage)
+        + 0.8**2 * np.outer(_binding(initial_db), _binding(initial_db))
+        + 0.6**2 * np.outer(start, start) * (1 + apart) * np.exp(-apart)
+    )
+    return Belief(usual + (power[0] - _SHRINKAGE_POWER[0]) * shrinkage, covariance)
 
 
 def _warmths(curve: DryingCurve) -> Array:
@@ -213,20 +238,25 @@ def learn_product(past: Sequence[PastCurve]) -> Belief | None:
 
 
 def learn_run(curve: DryingCurve, product: Belief | None) -> Belief:
-    """The belief about this run. Earlier runs count for as much as they explain its weighings."""
-    usual = _usual(curve.moisture_db[0], curve.thickness_mm)
-    alone = Belief(usual, _product_spread(curve.moisture_db[0]) + _run_spread())
-    if product is None:
-        return _fit(alone, curve).belief
-    guided = Belief(usual + product.mean, product.covariance + _run_spread())
-    if len(curve.ratio) == 1:
-        return guided
-    like, unlike = _fit(guided, curve), _fit(alone, curve)
-    log_odds = like.log_evidence - unlike.log_evidence + math.log(1 / (1 - _SAME_PRODUCT) - 1)
-    weight = (1 + math.tanh(log_odds / 2)) / 2
-    apart = like.belief.mean - unlike.belief.mean
-    return Belief(
-        unlike.belief.mean + weight * apart,
-        weight * like.belief.covariance
-        + (1 - weight) * (unlike.belief.covariance + weight * np.outer(apart, apart)),
-    )
+    """The belief about this run, given what earlier runs say of the product."""
+    initial_db = curve.moisture_db[0]
+    usual = _usual(initial_db, curve.thickness_mm)
+    kinds = _REGULAR if initial_db > _LEAST_REGULAR_DB else ()
+    any_shape = Belief(usual, _product_spread(initial_db) + _run_spread())
+    priors = [(chance, _regular(usual, initial_db, power)) for chance, power in kinds]
+    priors.append((1 - sum(chance for chance, _ in kinds), any_shape))
+    if product is not None:
+        guided = Belief(usual + product.mean, product.covariance + _run_spread())
+        if len(curve.ratio) == 1:
+            return guided
+        # What was seen of this very product is a better guide than any regular kind.
+        priors = [(_SAME_PRODUCT, guided), (1 - _SAME_PRODUCT, any_shape)]
+    fits = [_fit(prior, curve) for _, prior in priors]
+    logs = np.log([chance for chance, _ in priors]) + [fit.log_evidence for fit in fits]
+    weights = np.exp(logs - logs.max())
+    means = np.array([fit.belief.mean for fit in fits])
+    mean = np.average(means, axis=0, weights=weights)
+    spreads = [
+        fit.belief.covariance + np.outer(d, d) for fit, d in zip(fits, means - mean, strict=True)
+    ]
+    return Belief(mean, np.average(spreads, axis=0, weights=weights))

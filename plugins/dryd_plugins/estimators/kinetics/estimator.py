@@ -15,6 +15,7 @@ import numpy as np
 from dryd.api import Batch, Estimate, Interval, Observation, Outlook, PastCurve, Product
 from dryd.drying.curve import DryingCurve
 from dryd.drying.moisture import moisture_of
+from dryd.weighing.air import warmth
 from dryd.weighing.screening import INITIAL_S
 from dryd_plugins.estimators.gravimetric.gravimetry import Gravimetry, Reading, mean_interval
 from dryd_plugins.estimators.kinetics.drying_pace import (
@@ -24,14 +25,13 @@ from dryd_plugins.estimators.kinetics.drying_pace import (
     learn_run,
 )
 from dryd_plugins.estimators.kinetics.forecast import Forecast, progress_of
-from dryd_plugins.estimators.kinetics.thermal_time import Clock, temperature_of, warmth
 
 _UPDATE_S = 15.0
 _LOOK_AHEAD_S = 60.0
 _MOST_POINTS = 80
 _FIRST_FIT_S = 300.0
-_REFIT_PROGRESS = 0.3
-_REFIT_TIME_FACTOR = 1.6
+_REFIT_PROGRESS = 0.1
+_REFIT_TIME_FACTOR = 1.2
 _OFFSET_MEMORY_S = 1800.0
 
 
@@ -87,11 +87,9 @@ def _learn(curve: DryingCurve, past: Sequence[PastCurve], product: Belief | None
 class Kinetics:
     def __init__(self, product: Product, past: Sequence[PastCurve] = ()) -> None:
         self._gravimetry = Gravimetry(product)
-        self._clock = Clock()
+        self._air = self._gravimetry.air
         self._past = tuple(past)
         self._learnt: Learnt | None = None
-        self._tray_shares: list[tuple[float, float]] = []  # of the initial mass, by time
-        self._spacing_s = 30.0
         self._refit_due = False
         self._next_refit = (_FIRST_FIT_S, 0.0)  # at this time, or at this share
         self._estimate: Estimate | None = None
@@ -103,17 +101,10 @@ class Kinetics:
         self._offset = 0.0  # warmth by which the air has been missing it
 
     def observe(self, observation: Observation) -> None:
-        self._clock.advance(observation.drying_s, observation.temperature_c)
         points = self._gravimetry.take(observation)
         if not points or not (initial_g := self._gravimetry.tray.initial_g):
             return
         drying_s, share = points[-1].drying_s, points[-1].mass_g / initial_g
-        shares = self._tray_shares
-        if drying_s - (shares[-1][0] if shares else 0.0) >= self._spacing_s:
-            shares.append((drying_s, share))
-            if len(shares) > _MOST_POINTS:
-                del shares[1::2]
-                self._spacing_s *= 2
         if drying_s >= self._next_refit[0] or share <= self._next_refit[1]:
             self._refit_due = True
 
@@ -156,16 +147,15 @@ class Kinetics:
             sample = next(sample for sample in gravimetry.samples if sample.name == lead.name)
             points = [(w.drying_s, w.mass_g) for w in sample.weighings]
             points = points[1:] if points[0][0] <= INITIAL_S else points
-            points = points[:: -max(math.ceil(len(points) / _MOST_POINTS), 1)][::-1]
         else:
-            points = [(s, share * initial_g) for s, share in self._tray_shares if s < lead.drying_s]
+            points = [(s, share * initial_g) for s, share in gravimetry.tray.shares[:-1]]
             points.append((lead.drying_s, lead.mass_g))
             water_g = max(lead.mass_g - dry_g, 0.0) * math.exp(-_REFIT_PROGRESS)
             share = (dry_g + water_g) / initial_g if water_g > 0.002 * initial_g else 0.0
             self._next_refit = (self._next_refit[0], share)
+        points = points[:: -max(math.ceil(len(points) / _MOST_POINTS), 1)][::-1]
         times_s, masses_g = np.array([(0.0, initial_g), *points]).T
-        warmths = map(self._clock.mean_warmth, [0.0, *times_s.tolist()], times_s.tolist())
-        air_c = np.array(list(map(temperature_of, warmths)))
+        air_c = np.array(list(map(self._air.mean_c, [0.0, *times_s.tolist()], times_s.tolist())))
         moisture_db = moisture_of(masses_g, dry_g)
         return curve_in_air(times_s, moisture_db, air_c, gravimetry.product.thickness_mm)
 
@@ -178,11 +168,11 @@ class Kinetics:
             weighed = progress_of(moisture_of(reading.mass_g, dry_g), initial_db)
             pace = 0.0
             if weighed > 0.05 and len(readings) > 1:
-                so_far_s = self._clock.elapsed_s(0.0, reading.drying_s, energy)
+                so_far_s = self._air.elapsed_s(0.0, reading.drying_s, energy)
                 pace = forecast.clock_s(weighed) / max(so_far_s, 1.0)
             lead_pace = lead_pace if carried else pace
             pace = min(max(pace / lead_pace, 0.3), 3.0) if pace and lead_pace else 1.0
-            clock_s = pace * self._clock.elapsed_s(reading.drying_s, now_s, energy)
+            clock_s = pace * self._air.elapsed_s(reading.drying_s, now_s, energy)
             carried.append(_Carried(reading, dry_g, initial_db, weighed, pace, clock_s))
         return carried
 
@@ -219,16 +209,19 @@ class Kinetics:
 
     def _moisture_db(self, forecast: Forecast, carried: Sequence[_Carried]) -> Interval:
         lead, now_s = carried[0], self._gravimetry.drying_s
-        since = self._clock.mean_warmth(lead.reading.drying_s, now_s)
+        since = self._air.mean_warmth(lead.reading.drying_s, now_s)
         doubt = forecast.doubt(lead.weighed, forecast.after(lead.weighed, lead.clock_s), since)
         return mean_interval([each.moisture_db(forecast, doubt) for each in carried])
 
-    def _rate_g_per_s(self, forecast: Forecast, carried: Sequence[_Carried]) -> Interval:
-        level = warmth(self._clock.temperature_c)
+    def _batch(self, carried: Sequence[_Carried]) -> tuple[Sequence[_Carried], float]:
+        """The samples that stand for the whole batch, and how many times heavier that is."""
         if carried[0].reading.by_hand:
-            factor = self._gravimetry.batch_factor([each.reading for each in carried])
-        else:
-            carried, factor = carried[:1], 1.0
+            return carried, self._gravimetry.batch_factor([each.reading for each in carried])
+        return carried[:1], 1.0
+
+    def _rate_g_per_s(self, forecast: Forecast, carried: Sequence[_Carried]) -> Interval:
+        level = warmth(self._air.temperature_c)
+        carried, factor = self._batch(carried)
         progresses = [forecast.after(each.weighed, each.clock_s) for each in carried]
         rate = factor * sum(
             each.water_g(progress) * each.pace * forecast.progress_per_s(progress, level)
@@ -241,12 +234,12 @@ class Kinetics:
         self, forecast: Forecast, carried: Sequence[_Carried], outlook: Outlook
     ) -> Interval | None:
         now_s = self._gravimetry.drying_s
-        setpoints = outlook.setpoints or ((0.0, self._clock.temperature_c),)
+        setpoints = outlook.setpoints or ((0.0, self._air.temperature_c),)
         # An open door or a heavy load keeps the air below its setpoint, and is likely to go on.
         before_s, before_c = self._setpoint
         self._setpoint = (now_s, setpoints[0][1])
         if before_c is not None and setpoints[0][1] is not None and now_s > before_s:
-            missed = self._clock.mean_warmth(before_s, now_s) - warmth(before_c)
+            missed = self._air.mean_warmth(before_s, now_s) - warmth(before_c)
             if abs(setpoints[0][1] - before_c) < 2:
                 self._offset -= (missed - self._offset) * math.expm1(
                     (before_s - now_s) / _OFFSET_MEMORY_S
@@ -261,4 +254,14 @@ class Kinetics:
 
         last = max(carried, key=left_s)
         end = progress_of(target_db, last.initial_db)
+        if outlook.rate_g_per_s and outlook.between_c:
+            batch, factor = self._batch(carried)
+            water_g = factor * sum(each.water_g(0.0) for each in batch)
+            start, warmths = (
+                forecast.after(last.weighed, last.clock_s),
+                map(warmth, outlook.between_c),
+            )
+            return forecast.time_at_rate(
+                start, end, outlook.rate_g_per_s / water_g, last.pace, [*warmths]
+            )
         return forecast.time_to(last.weighed, end, last.clock_s, last.pace, setpoints, self._offset)

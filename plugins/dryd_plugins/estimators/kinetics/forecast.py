@@ -53,6 +53,22 @@ class Forecast:
         weights[-1] = -warmth
         return math.exp(Z90 * math.sqrt(weights @ self._belief.covariance @ weights))
 
+    def time_at_rate(
+        self, start: float, end: float, share_per_s: float, pace: float, warmths: Sequence[float]
+    ) -> Interval:
+        """Seconds, if this share of the initial water leaves each second that two warmths allow."""
+        edges = np.clip(np.append(EDGES[:-1], np.inf), start, max(start, end))
+        steady_s = -np.diff(np.exp(-edges)) / share_per_s
+        clock_s = np.diff(edges) * self._slowness_s / pace
+        slowest_s, quickest_s = (clock_s * math.exp(-self.energy_kj_mol * w) for w in warmths)
+        doubt = self.doubt(start, end, warmths[1])
+        return Interval(
+            *(
+                float(np.clip(steady_s, quickest_s * factor, slowest_s * factor).sum())
+                for factor in (1.0, 1 / doubt, doubt)
+            )
+        )
+
     def time_to(
         self,
         start: float,

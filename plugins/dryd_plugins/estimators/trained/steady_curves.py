@@ -14,7 +14,8 @@ from dryd.api import PastCurve
 from dryd.drying.conditions import TEMPERATURE, Value
 from dryd.drying.curve import Array
 from dryd.drying.trained.model import Model
-from dryd_plugins.estimators.kinetics.thermal_time import UNHEATED_C, USUAL_ENERGY_KJ_MOL, warmth
+from dryd.weighing.air import USUAL_ENERGY_KJ_MOL, warmth
+from dryd_plugins.estimators.kinetics.thermal_time import UNHEATED_C
 
 _TEMPERATURES = 21
 _SHARES = np.linspace(0.0, 1.0, 121) ** 2  # of a curve's length: closer where it bends most

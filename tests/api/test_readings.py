@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dryd.api import BadInput
-from dryd.weighing.rounds import parse_grams
+from dryd.api.units import parse_reading
 
 
 def outcome(text, decimal_comma):
     try:
-        return parse_grams(text, decimal_comma)
+        return parse_reading(text, decimal_comma)
     except BadInput:
         return "refused"
 
@@ -36,7 +36,7 @@ def test_a_mass_means_the_same_with_its_unit(number, unit, decimal_comma):
     ],
 )
 def test_a_point_is_a_decimal_point(text, mass_g):
-    assert parse_grams(text) == mass_g
+    assert parse_reading(text) == mass_g
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ def test_a_point_is_a_decimal_point(text, mass_g):
 )
 def test_an_unclear_mass_is_explained(text, said):
     with pytest.raises(BadInput, match=said):
-        parse_grams(text)
+        parse_reading(text)
