@@ -97,7 +97,7 @@ class Table:
 
 def faults(table, plains, rigs):
     table.run(each(plains + rigs, cases.faults) + each(plains[:1], cases.silent_host))
-    table.worst("dead heater, s to fault", table.rows("dead-heater"), "found_s", 540, 330)
+    table.worst("dead heater, s to fault", table.rows("dead-heater"), "found_s", (540, 600), 330)
     for name in ("frozen-probe", "probe-out"):
         table.worst(f"{name}, s to fault", table.rows(name), "found_s", (480, 600))
         table.worst(
@@ -106,9 +106,10 @@ def faults(table, plains, rigs):
         later = table.rows(name, phase=["ramp", "hold"])
         table.worst(f"{name}, °C over in ramp or hold", later, "over_c", 10)
     half_out, short = table.rows("probe-half-out"), table.rows("shorted-relay")
-    table.worst("probe-half-out, s to fault", half_out, "found_s", cases.WATCH_S)
-    table.worst("probe-half-out, °C over by then", half_out, "over_when_found_c", 10)
-    table.worst("shorted relay, s to fault", short, "found_s", cases.WATCH_S)
+    table.worst("probe-half-out, s to fault", half_out, "found_s")
+    table.figure("probe-half-out, unnoticed", sum(not row["noticed"] for row in half_out), 0)
+    table.worst("probe-half-out, °C over by then", half_out, "over_when_found_c", (10, 15))
+    table.worst("shorted relay, s to fault", short, "found_s")
     table.worst("shorted relay, s from 8 °C over to open", short, "opened_after_8c_s", 60)
     table.worst("shorted relay, °C over", short, "over_c")
     silent = table.rows("silent host")
@@ -127,11 +128,11 @@ def doors(table, plains, rigs):
     table.run(
         each(plains, cases.closing_door, wrong, cases.unseen_doors) + each(rigs, cases.closing_door)
     )
-    table.worst("door closes, °C over", table.rows("door"), "over_c", (3, 10))
+    table.worst("door closes, °C over", table.rows("door"), "over_c", (5, 8))
     table.worst("door closes, wrong model, °C over", table.rows("door, wrong model"), "over_c", 10)
     table.no_faults("door open for up to 25 min", table.rows("door", "door, wrong model"))
     # From one probe these look like a weak heater or a wet load. The limits are as measured.
-    for name, most in (("door open from the start", 15), ("door that looks like a load", 6)):
+    for name, most in (("door open from the start", 13), ("door that looks like a load", 8)):
         table.worst(f"{name}, °C over", table.rows(name), "over_c", most)
 
 

@@ -32,17 +32,23 @@ class _Physical(SimulatedDryer):
     def __init__(self, physics: Any) -> None:
         super().__init__(ThermalModel(100, 100, 0, ambient_c=physics.air_c))
         self.physics, self._readings_c = physics, physics.read()
+        self._design, self._mains = physics.design, 1.0
 
     def probe_c(self, number: int) -> float:
         return self._readings_c[number - 1]
 
     def step(self, outputs: Any, injected: Any) -> None:
         self._fan = 0.0 if "fan-failure" in injected else outputs.fan
+        # The mains scale the heater's rating, whatever the regulator's curve.
+        mains = 1 - injected.get("mains-sag", 0) + injected.get("mains-swell", 0)
+        if mains != self._mains:
+            self._mains = mains
+            self.physics.design = replace(self._design, heater_w=self._design.heater_w * mains**2)
         super().step(outputs, injected)
 
     def heat(self, vent: float, door: float, load_c: float) -> None:
         self.physics.door_open = door > 1
-        self.physics.step(self.power, self._fan, vent)
+        self.physics.step(self.power / self._mains**2, self._fan, vent)
         self.air_c, self._readings_c = self.physics.air_c, self.physics.read()
 
 

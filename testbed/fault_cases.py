@@ -80,12 +80,13 @@ def faults(subject: Subject, controller: str) -> Iterator[Row]:
             over = np.subtract(rig.run(AFTER_S).reading_c, rig.setpoint_c) > 8
             yield {
                 "case": fault,
+                "noticed": bool(rig.fault or rig.alarms),
                 "phase": phase,
                 "code": rig.fault,
                 "found_s": np.inf if early or not rig.fault_s else rig.fault_s - start_s,
                 "over_when_found_c": until_found_c,
                 "over_c": rig.errors_c(start_s).max(),
-                "opened_after_8c_s": opened_s - (over.argmax() + 1 if over.any() else opened_s),
+                "opened_after_8c_s": opened_s - over.argmax() - 1 if over.any() else 0,
             }
 
 

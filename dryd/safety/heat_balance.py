@@ -22,6 +22,7 @@ SETTLING_S = 12.0  # of the load's estimate
 LOAD_NOISE_C = 0.5  # how fast that follows, as the load's wander in each √s against
 READING_NOISE_C = 0.06  # this noise
 ROOM_C = 10.0  # how far today's room may be from the model's
+FALLEN_SHARE = 0.15
 HIGH_SHARE = 0.6  # of the setpoint's rise
 STILL_AIR, SLOWEST_FALL_S = (
     6.0,
@@ -81,12 +82,20 @@ class HeatBalance:
         """Whether the reading could be the room's."""
         return self.reading_c < self.model.ambient_c + ROOM_C
 
+    @property
+    def at_room(self) -> bool:
+        """Whether the reading shows next to none of the rise that the heat sent would hold."""
+        room_c = self.model.ambient_c
+        return self.reading_c - room_c < FALLEN_SHARE * (self.blind.reading_c - room_c)
+
     def levelling(self, setpoint_c: float) -> bool:
         """Whether the reading is far above the room, and too steady for a probe that has fallen."""
         rise_c = self.reading_c - self.model.ambient_c
         fallen_c_per_s = rise_c / (STILL_AIR * self.here.probe_lag_s + SLOWEST_FALL_S)
-        high = rise_c > HIGH_SHARE * (setpoint_c - self.model.ambient_c)
-        return high and self.slope_c_per_s > -fallen_c_per_s
+        least_c = HIGH_SHARE * (setpoint_c - self.model.ambient_c)
+        # The smoothed slope is slow to turn, and the air behind the probe's lag is not.
+        leading_c = self.seen.air_c - self.model.ambient_c
+        return min(rise_c, leading_c) > least_c and self.slope_c_per_s > -fallen_c_per_s
 
     def holding(self, temperature_c: float) -> float:
         """The heat that keeps the empty dryer at this temperature."""
@@ -133,6 +142,7 @@ class HeatBalance:
         self.seen.use(chamber)
         self.blind.use(chamber)
         self._gains = _filter_gains(chamber, self.period_s)
+        self._lingering = exp(-self.period_s / (SETTLING_S + LAG_DOUBT * chamber.model.response_s))
         self._window = int(EARLY * chamber.delay), ceil(LATE * chamber.delay) + 2
 
     def _start(self, reading_c: float, power: float) -> None:
@@ -152,6 +162,6 @@ class HeatBalance:
         arriving = list(islice(seen.given, *self._window))
         storing, kept = LAG_DOUBT * abs(power - seen.given[0]), 1 - self._settling
         self.less = max(self.heat - min(arriving) + storing, kept * self.less)
-        self.more = max(max(arriving) - self.heat + storing, kept * self.more)
+        self.more = max(max(arriving) - self.heat, self._lingering * self.more)
         self.reading_c = reading_c
         self.smoothed_c += self._settling * (reading_c - self.smoothed_c)

@@ -19,6 +19,7 @@ GRACE_S = 45.0
 DOOR_GRACE_S = 150.0  # while a door is known or expected to be open
 RETEST_S = 240.0
 BALANCED_S = 10.0
+NONE_ARRIVES = 0.75  # of the heat is missing
 
 
 @dataclass
@@ -30,6 +31,8 @@ class MissingHeat:
     failed: bool = False
     lowest_c: float | None = None  # since the last proof
     last_c: float | None = None
+    silent: bool = False  # in the last test
+    moved: bool = False  # in any since the last proof
     unclear: int = 0  # tests in a row
     test: PulseTest | None = None
 
@@ -72,7 +75,7 @@ class MissingHeat:
             self.prove()
 
     def prove(self) -> None:
-        self.test, self.unclear = None, 0
+        self.test, self.unclear, self.silent, self.moved = None, 0, False, False
         if self.missing:
             self.proven, self.unproven_s = True, 0.0
 
@@ -88,5 +91,9 @@ class MissingHeat:
         result = self.test.observe(balance, step_s)
         if result is not None:
             self.test, self.unclear = None, self.unclear + 1
-            self.failed = result is Result.SILENT
+            # A door that moves at just the wrong moment can hide an answer. So one silence is
+            # enough only if no heat seems to arrive, and no earlier test saw the reading move.
+            plain = not self.moved and balance.missing > NONE_ARRIVES * balance.heat
+            self.failed = result is Result.SILENT and (urgent or plain or self.silent)
+            self.silent, self.moved = result is Result.SILENT, self.moved or result is Result.MOVED
         return result is Result.ANSWERED

@@ -15,6 +15,7 @@ from dryd.safety.verdict import Demand
 
 OVER_C = 4.0  # over the setpoint, where a rising reading gets no more heat
 NEAR_C = 2.0
+HELD_C = 1.0
 TRUSTING_S = 20.0
 ALARM_S = 300.0
 
@@ -57,7 +58,7 @@ class ModelWatch:
         self._heat = MissingHeat()
         self._trusted_c = 0.0  # the highest reading so far
         self._excess_s = self._open_s = self._wary_s = 0.0
-        self._away_s = 1e6  # since the air was near its setpoint
+        self._restless_s = 1e6  # since the air was last calm at its setpoint
         self._balance.trust()
 
     def next_reading_c(self) -> float:
@@ -77,7 +78,7 @@ class ModelWatch:
         """`demand` is the one in force, `supplied` says that the heater has mains, and `doubted`
         that another probe disagrees."""
         balance, probe, heat = self._balance, self._probe, self._heat
-        balance.blind.load = self._usual.load
+        balance.blind.load = self._usual.load(balance)
         power = self.model.power(sample.heater)
         balance.observe(time_s, temperature_c, power, sample.fan, sample.vent)
         probe.observe(balance, step_s)
@@ -111,7 +112,7 @@ class ModelWatch:
 
     def save(self) -> Json:
         rules: tuple[Any, ...] = (self._usual, self._relay, self._probe, self._heat)
-        timers = [self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._away_s]
+        timers = [self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._restless_s]
         return {
             "balance": self._balance.save(),
             "rules": [asdict(rule) for rule in rules],
@@ -123,7 +124,7 @@ class ModelWatch:
         self._usual, self._relay = UsualLoad(**usual), ShortedRelay(**relay)
         self._probe = FrozenProbe(**probe)
         self._heat = MissingHeat(**heat | {"test": heat["test"] and PulseTest(**heat["test"])})
-        self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._away_s = state["own"]
+        self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._restless_s = state["own"]
         self._balance.restore(state["balance"])
 
     @property
@@ -135,7 +136,7 @@ class ModelWatch:
     ) -> None:
         balance, usual, heat, probe = self._balance, self._usual, self._heat, self._probe
         arrived = balance.reading_c > setpoint_c - NEAR_C
-        usual.follow_loading(demand.just_loaded, arrived, step_s)
+        usual.observe(balance, demand.just_loaded, arrived, step_s)
         doubted |= probe.stuck
         door = demand.door_expected or bool(sample.door_open)
         # The recipe explains a fall that levels off, if it is soon after a door or a fresh batch.
@@ -143,29 +144,31 @@ class ModelWatch:
         explained = explained and not doubted and balance.levelling(setpoint_c)
 
         excess, sudden = usual.excess(balance), usual.sudden(balance)
-        # Doubt about the model starts no suspicion, but neither does it end one.
-        amiss = excess > sudden + usual.unproven(balance) - heat.missing * balance.less
+        allowed = sudden + usual.unproven(balance)
+        if heat.missing:  # doubt about the lags starts no suspicion, but neither does it end one
+            allowed -= balance.less + max(sudden - usual.no_door(balance), 0) * (not arrived)
+        amiss = excess > allowed
         amiss |= doubted or bool(sample.door_open) or (not arrived and usual.swallowed(balance))
         heat.observe(amiss, arrived or explained, step_s)
-        # The cap for a door costs a sound dryer little, so near the setpoint it needs less cause.
-        self._away_s = 0.0 if arrived else self._away_s + step_s
-        lasting_s = 60 + 2 * balance.here.response_s
-        wary = heat.missing or (excess > sudden and self._away_s < lasting_s)
-        self._wary_s = lasting_s if wary else self._wary_s - step_s
+        # The cap for a door costs a sound dryer little, so out of a calm it needs less cause.
+        calm = arrived and abs(excess) + balance.less < sudden / 2
+        self._restless_s = 0.0 if calm else self._restless_s + step_s
+        wary = heat.missing or (excess > sudden and self._restless_s < balance.here.response_s + 30)
+        self._wary_s = 60 + 2 * balance.here.response_s if wary else self._wary_s - step_s
 
         rose = heat.rose(balance, step_s) and not doubted
-        base = balance.holding(setpoint_c) + max(usual.load, 0) * balance.seen.chamber.film
+        base = self._holding(setpoint_c)
         urgent = probe.stuck and probe.still_s >= STILL_S
         if heat.examine(balance, min(base, 1.0), door, urgent, step_s) or rose:
             heat.prove()
         live = probe.still_s < TRUSTING_S
-        if rose or (explained and live):
+        if rose or (explained and not probe.still_s):
             balance.trust()
             if not sample.door_open:
-                usual.accept(balance, setpoint_c)
+                usual.accept(balance)
         elif live and not heat.missing and excess < sudden / 2:
             balance.trust(min(step_s / TRUSTING_S, 1.0))
-        if live and arrived and not heat.missing:
+        if live and balance.reading_c > setpoint_c - HELD_C and not heat.missing:
             usual.learn(balance, setpoint_c, step_s)
 
     def _rest(self, step_s: float) -> None:
@@ -174,21 +177,26 @@ class ModelWatch:
         if not self._heat.missing and self._probe.still_s < TRUSTING_S:
             self._balance.trust(min(step_s / TRUSTING_S, 1.0))
 
+    def _holding(self, setpoint_c: float) -> float:
+        balance = self._balance
+        return balance.holding(setpoint_c) + max(self._usual.learnt, 0) * balance.seen.chamber.film
+
     def _most_power(self, setpoint_c: float, door_expected: bool) -> float:
         balance, usual, heat = self._balance, self._usual, self._heat
         most = 1.0
         if not heat.test and self._wary_s > 0:
             peak_c = setpoint_c + (EXPECTED_DOOR_C if door_expected else DOOR_C)
-            most = self._cap.power(balance.seen, usual.lasting(balance, setpoint_c), peak_c)
+            most = self._cap.power(balance.seen, usual.lasting(balance), peak_c)
+        if not heat.missing:
+            most = max(most, self._holding(setpoint_c))
         if not heat.missing and not balance.cold:
             return most
         if (heat.missing_s or 0.0) > ALARM_S and not heat.test:
             # Or the probe is half out, and the air already as hot as this makes it.
-            lasting = usual.load * balance.seen.chamber.film
-            most = min(most, balance.holding(setpoint_c) + lasting + usual.sudden(balance))
+            most = min(most, self._holding(setpoint_c) + usual.sudden(balance))
         over_c = TESTED_BLIND_C if heat.test else EXPECTED_BLIND_C if door_expected else BLIND_C
         over_c -= UNTRIED_SHARE * max(setpoint_c - self._trusted_c, 0.0)
-        return min(most, self._cap.power(balance.blind, usual.load, setpoint_c + over_c))
+        return min(most, self._cap.power(balance.blind, usual.load(balance), setpoint_c + over_c))
 
     def _alarm(self, setpoint_c: float, step_s: float) -> Problem | None:
         excess = self._usual.excessive(self._balance, setpoint_c)

@@ -3,8 +3,7 @@
 An open door, a dead heater and a probe on the floor all look like missing heat. To tell them apart,
 the heater gives a pulse and then rests, which together add little heat, so the test is safe
 whatever the cause. Air that is merely cooling follows a smooth curve, so the test fails only if the
-reading has next to none of the wiggle that the model expects. A door that moves meanwhile can spoil
-a test, but cannot fail it.
+reading has next to none of the wiggle that the model expects.
 """
 
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from enum import Enum
 import numpy as np
 
 from dryd.safety.heat_balance import HeatBalance
+from dryd.thermal.chamber import Array
 from dryd.thermal.horizon import pulse_per_degree
 
 BLOCKS = 16  # into which the readings are averaged, against noise
@@ -24,7 +24,8 @@ ANSWERED = 0.3
 
 class Result(Enum):
     ANSWERED = "answered"
-    UNCLEAR = "unclear"
+    MOVED = "moved"  # but not as the heater would make it
+    FAINT = "faint"  # the pulse was too small to tell
     SILENT = "silent"
 
 
@@ -65,16 +66,21 @@ class PulseTest:
         counts, *sums = np.array([block for block in self.blocks if block[0]]).T
         curves_c = np.transpose(sums / counts)
         times_s = (np.cumsum(counts) - counts / 2) * self.ends_s[-1] / counts.sum()
-        # A cubic, and what is left of a sudden fall as the probe follows it.
         fall = np.exp(-times_s / max(balance.here.probe_lag_s, times_s[0]))
-        smooth = np.column_stack([np.vander(times_s / times_s[-1], 4), fall])
-        seen_c, expected_c = (curves_c - smooth @ np.linalg.lstsq(smooth, curves_c)[0]).T
-        if expected_c.std() < LEAST_WIGGLE_C:
-            return Result.UNCLEAR
-        if seen_c.std() < SILENT * expected_c.std():
-            return Result.SILENT
+
+        def wiggles_c(degree: int) -> Array:
+            """Seen and expected, less a polynomial and what a probe makes of a sudden fall."""
+            smooth = np.column_stack([np.vander(times_s / times_s[-1], degree + 1), fall])
+            return np.transpose(curves_c - smooth @ np.linalg.lstsq(smooth, curves_c)[0])
+
+        seen_c, expected_c = wiggles_c(3)
+        # A slow dryer's wiggle is itself much like a cubic, so a stiffer curve may show it better.
+        for rough_c, wanted_c in ((seen_c, expected_c), wiggles_c(2)):
+            silent = max(rough_c.std(), SILENT * LEAST_WIGGLE_C) < SILENT * wanted_c.std()
+            if silent and seen_c.std() < 2 * SILENT * expected_c.std():
+                return Result.SILENT
+        if expected_c.std() < LEAST_WIGGLE_C or balance.at_room:
+            return Result.FAINT
         share = seen_c @ expected_c / (expected_c @ expected_c)
         alike = share * expected_c.std() > 0.7 * seen_c.std()
-        return (
-            Result.ANSWERED if share > ANSWERED and alike and not balance.cold else Result.UNCLEAR
-        )
+        return Result.ANSWERED if share > ANSWERED and alike and not balance.cold else Result.MOVED

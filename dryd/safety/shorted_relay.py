@@ -9,6 +9,7 @@ STRONGEST = 1.7  # a heater 30 % over its model, on high mains
 LOSS_DOUBT = 0.3
 MARGIN_C = 16.0  # with a room that is warmer than the model's
 LEAST_HEAT = 0.25  # a short gives full power
+STEADY_S, STEADY_SHARE = 20.0, 0.97
 OVER_C = 3.0
 SHORT_S = 5.0
 HAND_WARM_C = 40.0  # people warm an idle probe in their hand to tell which it is
@@ -21,6 +22,7 @@ class ShortedRelay:
     open_s: float = 0.0  # since the contactor was last closed
     stilled_s: float = 0.0  # left of the time after a fall in airflow
     gain_c: float = 0.0
+    implied: float = 0.0  # the heat that the reading implies, smoothed
 
     def observe(
         self, balance: HeatBalance, supplied: bool, setpoint_c: float | None, step_s: float
@@ -33,11 +35,13 @@ class ShortedRelay:
 
         over_c = STILLED_OVER_C if self.stilled_s else OVER_C
         implied = balance.heat - balance.missing - LOSS_DOUBT * balance.holding(balance.reading_c)
-        most = STRONGEST * balance.heat + balance.more / 2 + MARGIN_C / here.gain_c
+        most = STRONGEST * (balance.heat + balance.more) + MARGIN_C / here.gain_c
+        # Heat from a slow element, or a late one, dies away. A short's does not.
+        self.implied += min(step_s / STEADY_S, 1.0) * (implied - self.implied)
         if (
             balance.reading_c < (HAND_WARM_C if setpoint_c is None else setpoint_c + over_c)
             or not balance.rising
-            or implied < max(most, LEAST_HEAT)
+            or implied < max(most, LEAST_HEAT, STEADY_SHARE * self.implied)
             or self.open_s > here.dead_time_s  # no relay can heat through an open contactor
         ):
             self.excess_s = max(self.excess_s - step_s, 0.0)

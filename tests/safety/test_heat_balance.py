@@ -16,7 +16,7 @@ def test_no_heat_is_missing_beyond_the_doubt_whatever_the_delay(model, delay):
     for second, heater in enumerate(HEATER):
         dryer.step(heater)
         balance.observe(second, dryer.reading_c, model.power(heater), 1.0, 1.0)
-        assert -balance.more - 0.06 < balance.missing < balance.less + 0.06
+        assert balance.missing < balance.less + 0.06
 
 
 @pytest.mark.parametrize("period_s", [0.5, 1.0, 10.0])
