@@ -28,7 +28,7 @@ class FrozenProbe:
         self.still_s += step_s
         self.nudged_s += step_s * (self.base is not None)
         self.stuck |= abs(balance.blind.reading_c - self.expected_c) > MISSED_C
-        self.stuck |= self.nudged_s > 1.4 * balance.here.response_s + 30
+        self.stuck |= self.nudged_s > 2 * balance.answer_s + 30
 
     def nudge(self, balance: HeatBalance) -> float | None:
         """The power, while it takes the heater over: the controller would undo a nudge."""

@@ -65,6 +65,12 @@ class HeatBalance:
         return self.seen.chamber.model
 
     @property
+    def answer_s(self) -> float:
+        """By when a change of power has begun to show in the reading."""
+        here = self.here
+        return LATE * here.dead_time_s + 0.5 * here.probe_lag_s + 0.1 * here.element_lag_s
+
+    @property
     def missing(self) -> float:
         """The heat that the empty dryer's model cannot account for."""
         return self.seen.load * self.seen.chamber.film

@@ -16,6 +16,7 @@ from dryd.thermal.chamber import Array
 from dryd.thermal.horizon import pulse_per_degree
 
 BLOCKS = 16  # into which the readings are averaged, against noise
+FEWEST_READINGS = 14
 PULSE_C = 2.5
 LEAST_WIGGLE_C = 0.05  # RMS, as expected
 SILENT = 0.2  # of that
@@ -44,9 +45,10 @@ class PulseTest:
         longest_s = strength * (15 + 0.2 * here.response_s + 2 * period_s)
         pulse_s = min(heat_s / max(1 - base, 0.01), longest_s)
         rest_s = min(heat_s / max(base, 0.01), longest_s)
-        tail_s = 15 + 1.4 * here.dead_time_s + 0.5 * here.probe_lag_s + 0.1 * here.element_lag_s
-        lengths_s = [0.2 * tail_s, max(pulse_s, period_s), max(rest_s, period_s), tail_s]
-        lengths_s[-1] = max(tail_s, 1.2 * BLOCKS * period_s - sum(lengths_s[:-1]))
+        tail_s = 15 + balance.answer_s
+        lengths_s = np.array([0.2 * tail_s, max(pulse_s, period_s), max(rest_s, period_s), tail_s])
+        spare_s = max(FEWEST_READINGS * period_s - lengths_s.sum(), 0.0)
+        lengths_s += spare_s * np.array([0.6, 0.0, 0.1, 0.3])
         return cls(base, np.cumsum(lengths_s).tolist())
 
     @property

@@ -13,16 +13,17 @@ from dryd.cli.launch import Launch, launch_options
     "--ceiling", metavar="T", help="Keep the air under this.  [default: 80 °C, or the limit]"
 )
 @click.option(
-    "--fan", default="100", metavar="PERCENT", show_default=True, help="As in your recipes."
+    "--fan", default="100", metavar="PERCENT", show_default=True, help="Where it starts and ends."
 )
 @click.option(
-    "--vent", default="100", metavar="PERCENT", show_default=True, help="As in your recipes."
+    "--vent", default="100", metavar="PERCENT", show_default=True, help="Where it starts and ends."
 )
 def autotune(launch: Launch, ceiling: str | None, fan: str, vent: str) -> None:
     """Measure the dryer and tune every controller for it.
 
     Start with the dryer empty and at room temperature, and keep its door shut. The experiment
-    takes at most 30 minutes. The model that it stores replaces any earlier one.
+    tries several settings of fan and vent, and takes under an hour, or up to three for a very slow
+    dryer. The model that it stores replaces any earlier one.
 
     \b
     Example:

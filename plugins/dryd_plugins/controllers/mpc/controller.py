@@ -3,16 +3,11 @@
 from collections.abc import Mapping
 from math import isfinite
 
-import numpy as np
-
 from dryd.api import Airflow, Setpoints, Situation, ThermalModel
 from dryd.thermal.chamber import LOAD
 from dryd_plugins.controllers.mpc.observer import Observer
 from dryd_plugins.controllers.mpc.planner import Planner
 from dryd_plugins.controllers.mpc.temper import temper_for
-
-SHOWN_STEP_C = 5.0
-"""A hold is a treatment. A plan meets a step about half way, so from a hold no more is shown."""
 
 TRIED_C = 12.0  # a rise up to this is planned for whole
 # An empty dryer's air leads its probe by up to this, which ends a preheat sooner, with warm trays.
@@ -21,6 +16,7 @@ LEAD_GAIN = 4.0
 EMPTY_UNTRIED_SHARE = 0.25
 DOOR_PEAK_C = 3.0  # over the setpoint, should the door shut now,
 DOOR_DOUBT = 0.1  # less this share of the drop
+LOADING_PEAK_C = 3.8  # in its place, when a batch will take some of that heat
 
 
 class Mpc:
@@ -62,10 +58,6 @@ class Mpc:
         observer.correct(float(temperature_c), door)
 
         now_c, gain = float(setpoints_c[0]), observer.adaptation.gain
-        if len(setpoints_c) > 1 and setpoints_c[1] == now_c:
-            setpoints_c = np.minimum(
-                np.maximum(setpoints_c, now_c - SHOWN_STEP_C), now_c + SHOWN_STEP_C
-            )
         gap_c = max(now_c - temperature_c, 0.0)
         known, door_load = observer.known(door, situation.empty)
         planner.look_ahead(situation.ahead, observer.chambers.lateness, observer.adaptation.late)
@@ -74,7 +66,8 @@ class Mpc:
         )
         if door_load > 0:
             known[LOAD] -= door_load
-            power = min(power, planner.most_power(known, now_c + DOOR_PEAK_C - DOOR_DOUBT * gap_c))
+            peak_c = LOADING_PEAK_C if situation.empty else DOOR_PEAK_C
+            power = min(power, planner.most_power(known, now_c + peak_c - DOOR_DOUBT * gap_c))
         self._power = power / gain
         return self._model.heater_for(self._power)
 

@@ -22,6 +22,9 @@ from dryd.thermal.horizon import Headroom, Horizon, load_per_degree
 from dryd_plugins.controllers.mpc.qp import Vector, nearest_in_box
 from dryd_plugins.controllers.mpc.temper import temper_for
 
+SHOWN_STEP_C = 5.0
+"""A hold is a treatment. A plan meets a step about half way, so no more of one is shown."""
+
 KNOTS = 16
 SLOPE_S = 20.0
 NOTICE_S = 4.0  # for the observer to see that a door has shut
@@ -48,6 +51,7 @@ class _Grid:
         smooth_s = temper.smooth_s + temper.smooth_share * (here.element_lag_s + here.probe_lag_s)
         self.smooth = calm * smooth_s / stride_s
         slope_c_per_s = 1 / (SLOPE_S * load_per_degree(here, SLOPE_S))
+        slope_c_per_s /= 1 + temper.element_filter * here.element_lag_s / SLOPE_S
         self.move = (calm * temper.move_s) ** 2 * slope_c_per_s / stride_s
         self.moves = self.move * np.diff(self.shapes, axis=0, prepend=0)
         self.held_s = NOTICE_S + 0.1 * here.probe_lag_s
@@ -114,8 +118,12 @@ class Planner:
     ) -> float:
         """The first move, 0 to `top`, of the best plan for the setpoints plus the offset."""
         problem = self._problem
-        target_c = np.asarray(setpoints_c).take(self._grid.ends, mode="clip")
-        plan: Vector = problem.by_target.dot(target_c + (offset_c - self._model.ambient_c))
+        ends, now_c = self._grid.ends, float(setpoints_c[0])
+        ahead_c = np.asarray(setpoints_c).take(ends, mode="clip") - now_c
+        pace_c = abs(setpoints_c[min(len(setpoints_c) - 1, 1)] - now_c)
+        shown_c = SHOWN_STEP_C + pace_c * ends if pace_c else SHOWN_STEP_C
+        ahead_c = np.minimum(np.maximum(ahead_c, -shown_c), shown_c)
+        plan: Vector = problem.by_target.dot(ahead_c + (now_c + offset_c - self._model.ambient_c))
         plan += problem.by_known.dot(known) + problem.by_last * last
         powers = plan.tolist()
         if min(powers) < 0 or max(powers) > top:

@@ -15,11 +15,12 @@ class Temper(NamedTuple):
     move_s: float
     smooth_s: float
     smooth_share: float  # of the element's and the probe's lags
+    element_filter: float  # how far a slow element is trusted to smooth the heater's moves
     untried_share: float  # of a large rise, which is not planned for until the probe has seen it
 
 
-MEASURED = Temper(1.0, 0.07, 0.05, 0.1, 0.015, 1.0, 1.0, 0.0, 0.1)
-ROUGH = Temper(1.1, 0.15, 0.5, 0.0, 0.0, 1.9, 1.5, 0.1, 0.3)
+MEASURED = Temper(1.0, 0.07, 0.05, 0.08, 0.02, 1.0, 1.0, 0.0, 0.5, 0.1)
+ROUGH = Temper(1.1, 0.15, 0.5, 0.0, 0.0, 1.9, 1.5, 0.1, 0.0, 0.3)
 
 
 def temper_for(model: ThermalModel) -> Temper:

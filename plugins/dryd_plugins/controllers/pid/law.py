@@ -91,6 +91,7 @@ class Pid:
         self._rule, self._period_s = rule, setup.period_s
         self._model = self._here = setup.model
         self._law: Law[float] = Law(rule(setup.model, setup.period_s), 0.0, setup.period_s, kick)
+        self._lead = (setup.model.dead_time_s + 0.3 * setup.model.element_lag_s) / setup.period_s
         self._command = 0.0
         self._started = False
         self._learn = True
@@ -98,6 +99,9 @@ class Pid:
 
     def foresee(self, situation: Situation) -> None:
         before, (_, fan, vent) = self._here, situation.ahead[0]
+        for later in situation.ahead[1:]:
+            if later.periods <= self._lead:  # heat that is sent now meets that airflow
+                _, fan, vent = later
         if (fan, vent) != (before.fan, before.vent):
             self._schedule(self._model.at(fan, vent))
             if self._started:
