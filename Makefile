@@ -31,7 +31,7 @@ firmware:
 bench: .venv/dev-ready firmware tools
 	@scripts/debian-packages qemu-user-static
 	@$(COMPILE)
-	@missed=; for script in benchmarks/*.py $(CONTROL_BENCHMARKS); do \
+	@missed=; for script in benchmarks/*.py benchmarks/rigs/run.py $(CONTROL_BENCHMARKS); do \
 		echo "== $$script"; $(BIN)/python $$script || missed="$$missed $$script"; \
 	done; test -z "$$missed" || { echo "Missed a requirement:$$missed"; exit 1; }
 

@@ -20,7 +20,7 @@ TRUSTING_S = 20.0
 ALARM_S = 300.0
 
 # How far over its setpoint the air may get:
-DOOR_C, EXPECTED_DOOR_C = 2.0, 3.5  # once a door shuts
+DOOR_C, EXPECTED_DOOR_C = 1.7, 3.5  # once a door shuts
 BLIND_C, EXPECTED_BLIND_C, TESTED_BLIND_C = 4.0, 7.0, 8.0  # if the probe is lying
 UNTRIED_SHARE = 0.25  # less this share of any rise that the probe has yet to see
 

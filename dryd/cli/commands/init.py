@@ -96,7 +96,7 @@ def init(dryer: str | None, yes: bool, refresh_service: bool, **given: Any) -> N
     click.echo(f"Started dryd@{dryer}.service")
     if operator:
         click.echo(f"{operator} can use the dryer after logging in again.")
-    question = "Tune it now? It must be empty, shut and cold, and will heat for up to 30 minutes."
+    question = "Tune it now? It must be empty, shut and cold, and will heat for about an hour."
     if interview.agrees(given["autotune"], question, True, False):
         _autotune(dryer)
     else:
