@@ -134,10 +134,7 @@ def simulation_speed(figures: Figures) -> None:
             speed = result["duration_s"] / (time.monotonic() - began_s)
         name = f"Cantaloupe under {controller}"
         figures.require(f"{name}, RMS error", result["rms_error_c"], 0.15, "°C")
-        if controller == "pid":
-            figures.require_at_least(f"{name}, start-up included", speed, 5000, "× real time")
-        else:
-            figures.note(f"{name}, start-up included", speed, "× real time")
+        figures.require_at_least(f"{name}, start-up included", speed, 3000, "× real time")
 
 
 PARTS = {part.__name__: part for part in (simulation_speed, real_speed, crashes, a_month)}

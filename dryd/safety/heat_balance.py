@@ -28,6 +28,7 @@ STILL_AIR, SLOWEST_FALL_S = (
     6.0,
     120.0,
 )  # a fallen probe's lag is under this times its own, plus this
+BRIDGED = 3.5  # periods
 LONGEST_GAP_S = 600.0  # past this, little of the old state is left
 
 
@@ -54,6 +55,7 @@ class HeatBalance:
         self.seen, self.blind = Plant(model, period_s), Plant(model, period_s)
         self.time_s: float | None = None
         self.reading_c = self.smoothed_c = model.ambient_c
+        self.bridged = False  # over a gap, in which the heat is not known
         self.heat = 0.0  # arriving now, by the model
         self.less = self.more = 0.0  # how far off that may be, should the lags be wrong
         self._settling = 1 - exp(-period_s / SETTLING_S)
@@ -112,6 +114,7 @@ class HeatBalance:
     ) -> None:
         if (chamber := self.seen.chambers.felt(fan, vent)) is not self.seen.chamber:
             self._use(chamber)
+        self.bridged = self.time_s is not None and time_s - self.time_s > BRIDGED * self.period_s
         if self.time_s is None or not 0 <= time_s - self.time_s <= LONGEST_GAP_S:
             self._start(reading_c, power)
         else:

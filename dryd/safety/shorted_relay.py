@@ -13,14 +13,16 @@ STEADY_S, STEADY_SHARE = 20.0, 0.97
 OVER_C = 3.0
 SHORT_S = 5.0
 HAND_WARM_C = 40.0  # people warm an idle probe in their hand to tell which it is
-STILLED_OVER_C = 12.0  # in place of OVER_C, while stored heat tells after the airflow has fallen
+STILLED_OVER_C = (
+    12.0  # in place of OVER_C, while stored heat tells after a fall in airflow or a gap
+)
 
 
 @dataclass
 class ShortedRelay:
     excess_s: float = 0.0
     open_s: float = 0.0  # since the contactor was last closed
-    stilled_s: float = 0.0  # left of the time after a fall in airflow
+    stilled_s: float = 0.0  # left of the time after a fall in airflow, or a gap
     gain_c: float = 0.0
     implied: float = 0.0  # the heat that the reading implies, smoothed
 
@@ -29,7 +31,7 @@ class ShortedRelay:
     ) -> Problem | None:
         here = balance.here
         self.open_s = 0.0 if supplied else self.open_s + step_s
-        stilled = here.gain_c > 1.05 * self.gain_c > 0
+        stilled = balance.bridged or here.gain_c > 1.05 * self.gain_c > 0
         self.stilled_s = 60 + 2 * here.response_s if stilled else max(self.stilled_s - step_s, 0)
         self.gain_c = here.gain_c
 

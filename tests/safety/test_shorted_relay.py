@@ -44,3 +44,13 @@ def test_a_controller_gets_no_heat_while_the_air_rises_well_over_its_setpoint():
     dryer = ByHand(PAPER_PLANT)
     allowed = [dryer.tick(c, demand=HEAT, heater=0.3).heater for c in np.arange(60, 66, 0.05)]
     assert (allowed[70], allowed[90]) == (0.3, 0.0)
+
+
+def test_heat_that_was_sent_after_the_last_checkpoint_is_no_short():
+    rig = running(PAPER_PLANT, "hold: 60, for: 1 h", controller="mpc").run(3)
+    stale = rig.dryer.supervisor.save()
+    rig.run(40)
+    rig.dryer.supervisor.restore(stale)
+    rig.silent = True
+    rig.run(5).silent = False
+    assert rig.run(300).fault is None
