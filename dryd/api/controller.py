@@ -75,7 +75,7 @@ class Situation(NamedTuple):
 
 @runtime_checkable
 class AirflowAware(Protocol):
-    """A controller without this method gets the model at the recipe's stillest air."""
+    """Of a controller without this method, dryd builds one for each airflow of the recipe."""
 
     def foresee(self, situation: Situation) -> None:
         """Hear the situation, just before each step. Until then, the air is the model's own."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,6 +16,7 @@ from dryd.api import (
     Options,
     ThermalModel,
 )
+from dryd.registry.by_airflow import ByAirflow
 from dryd.registry.loader import installed
 from dryd.registry.soft_start import SoftStart
 
@@ -63,9 +63,8 @@ def build(
     tuning = model.tunings.get(_tuning_key(plugin, options, period_s))
     controller = plugin.build(options, ControllerSetup(model, period_s, tuning))
     if airflows and tuning is None and not isinstance(controller, AirflowAware):
-        # What is stable where the gain is highest is stable at the other airflows too.
-        stillest = max((model.at(*air) for air in airflows), key=attrgetter("gain_c"))
-        controller = plugin.build(options, ControllerSetup(stillest, period_s))
+        setups = {air: ControllerSetup(model.at(*air), period_s) for air in airflows}
+        controller = ByAirflow(model, {air: plugin.build(options, s) for air, s in setups.items()})
     return SoftStart(controller, model, period_s) if plugin.soft_start else controller
 
 

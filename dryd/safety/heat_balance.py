@@ -135,11 +135,13 @@ class HeatBalance:
     def save(self) -> Json:
         return {
             "plants": [[plant.state, plant.load] for plant in (self.seen, self.blind)],
+            "air": [self.here.fan, self.here.vent],
             "heater": [self.seen.stored, [round(heat, 6) for heat in self.seen.given]],
             "latest": [self.time_s, self.reading_c, self.smoothed_c, self.less, self.more],
         }
 
     def restore(self, state: Json) -> None:
+        self._use(self.seen.chambers.at(*state["air"]))
         stored, given = state["heater"]
         for plant, saved in zip((self.seen, self.blind), state["plants"], strict=True):
             (plant.state, plant.load), plant.stored = saved, stored

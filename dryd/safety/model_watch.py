@@ -16,7 +16,7 @@ from dryd.safety.verdict import Demand
 OVER_C = 4.0  # over the setpoint, where a rising reading gets no more heat
 NEAR_C = 2.0
 HELD_C = 1.0
-TRUSTING_S = 20.0
+TRUSTING_S, EXPLAINING_S = 20.0, 10.0
 ALARM_S = 300.0
 
 # How far over its setpoint the air may get:
@@ -100,7 +100,7 @@ class ModelWatch:
         if balance.reading_c > setpoint_c + OVER_C and balance.rising:
             return 0.0, not heat.missing
         taken = heat.test.power if heat.test else self._probe.nudge(balance)
-        wary = balance.cold or self._wary_s > 0
+        wary = self._unsure or self._wary_s > 0
         if taken is None and not wary:
             return heater, True
         wanted = self.model.power(heater) if taken is None else taken
@@ -126,6 +126,14 @@ class ModelWatch:
         self._heat = MissingHeat(**heat | {"test": heat["test"] and PulseTest(**heat["test"])})
         self._trusted_c, self._excess_s, self._open_s, self._wary_s, self._restless_s = state["own"]
         self._balance.restore(state["balance"])
+
+    @property
+    def _unsure(self) -> bool:
+        """Whether the probe may be lying, though too much moves to say that heat is missing."""
+        balance = self._balance
+        astray = balance.blind.reading_c - balance.reading_c > NEAR_C
+        leapt = astray and self._usual.excess(balance) > 2 * self._usual.sudden(balance)
+        return leapt or balance.cold
 
     @property
     def _loading(self) -> bool:
@@ -163,7 +171,8 @@ class ModelWatch:
             heat.prove()
         live = probe.still_s < TRUSTING_S
         if rose or (explained and not probe.still_s):
-            balance.trust()
+            # A fallen probe seems to level off for its first few seconds, so not all at once.
+            balance.trust(1.0 if rose else min(step_s / EXPLAINING_S, 1.0))
             if not sample.door_open:
                 usual.accept(balance)
         elif live and not heat.missing and excess < sudden / 2:
@@ -189,7 +198,7 @@ class ModelWatch:
             most = self._cap.power(balance.seen, usual.lasting(balance), peak_c)
         if not heat.missing:
             most = max(most, self._holding(setpoint_c))
-        if not heat.missing and not balance.cold:
+        if not heat.missing and not self._unsure:
             return most
         if (heat.missing_s or 0.0) > ALARM_S and not heat.test:
             # Or the probe is half out, and the air already as hot as this makes it.

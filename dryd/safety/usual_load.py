@@ -5,7 +5,7 @@ in is not learnt as normal. When the probe has just proved itself, a load too sm
 believed at once, and so is a far larger one just after the operator has loaded the dryer.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dryd.safety.heat_balance import HeatBalance
@@ -32,7 +32,7 @@ LEAST_WEAK = 0.15
 STRONG_HEATER = 0.5  # the same, the other way
 ALL_BUT = 0.85  # of the heat: so much never goes missing from air that is still under its setpoint
 LEARNING_S = 90.0
-STEADY_S = 30.0
+STEADY_S = 15.0
 SHORTEST_LOADING_S, FRESH_S, LONGEST_LOADING_S = 60.0, 180.0, 1200.0
 
 
@@ -42,7 +42,13 @@ class UsualLoad:
     heat: float = 0.0  # what was arriving while that was learnt
     batch: float = 0.0  # the product's share of it, over the empty dryer's loss
     loading_s: float | None = None  # since the batch went in, until the air is back
-    steady: float = 0.0  # the load, followed at once as it falls and slowly as it rises
+    lowest: list[float] = field(default_factory=lambda: [0.0, 0.0])  # in the last two spells
+    lowest_s: float = 0.0  # of the present one
+
+    @property
+    def steady(self) -> float:
+        """The load that has lasted. A probe that has just failed shows as a leap in it."""
+        return min(self.lowest)
 
     @property
     def fresh(self) -> bool:
@@ -90,9 +96,10 @@ class UsualLoad:
     def observe(
         self, balance: HeatBalance, just_loaded: bool, arrived: bool, step_s: float
     ) -> None:
-        # A probe that has just failed shows as a leap in the load, which must not be accepted.
-        rising = self.steady + min(step_s / STEADY_S, 1.0) * (balance.seen.load - self.steady)
-        self.steady = min(balance.seen.load, rising)
+        self.lowest_s += step_s
+        if self.lowest_s >= STEADY_S:
+            self.lowest, self.lowest_s = [self.lowest[1], balance.seen.load], 0.0
+        self.lowest[1] = min(self.lowest[1], balance.seen.load)
         if just_loaded:
             self.loading_s = 0.0
         elif self.loading_s is not None:
@@ -107,13 +114,8 @@ class UsualLoad:
             self.learnt = min(max(self.steady, 0.0), BATCH.load(balance, air_c))
             self.batch = min(self.learnt / Allowance(12.0, 1.0).load(balance, air_c), BATCH.share)
             self.heat = balance.heat
-        elif (
-            self.learnt
-            < self.steady
-            <= balance.seen.load
-            < NO_DOOR.load(balance, air_c, self.batch)
-        ):
-            self.learnt = self.steady
+        elif balance.seen.load < NO_DOOR.load(balance, air_c, self.batch):
+            self.learnt = max(self.learnt, self.steady)
 
     def learn(self, balance: HeatBalance, setpoint_c: float, step_s: float) -> None:
         share = min(step_s / LEARNING_S, 1.0)

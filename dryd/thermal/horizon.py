@@ -28,7 +28,9 @@ class Headroom:
 
     def power(self, known: Array, peak_c: float) -> float:
         """The pulse's most power that keeps the air under this rise."""
-        return max(float(((peak_c - self.coasting.dot(known)) / self.pulse).min()), 0.0)
+        return max(
+            float(((peak_c - self.coasting.dot(known)) / self.pulse).min(initial=np.inf)), 0.0
+        )
 
 
 class Horizon:

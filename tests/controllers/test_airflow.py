@@ -1,9 +1,12 @@
 """Every controller through the real tick, as the recipe changes the air."""
 
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from dryd import api
 from dryd_plugins.devices.simulator import preset
 from testbed.bench import Bench, steps
 from tests.safety.bench import CABINET
@@ -50,14 +53,17 @@ def test_mpc_warms_up_with_no_soft_start_and_the_pids_keep_it():
     assert warm_s("mpc") < 100 < 200 < warm_s("pid")
 
 
-def test_a_plugin_that_knows_no_airflow_gets_the_model_at_the_recipes_stillest(offer):
-    models = []
+def test_a_plugin_that_knows_no_airflow_holds_at_each_of_them(offer):
+    example = runpy.run_path(Path(__file__).parents[2] / "plugins/example/dryd_example.py")
+    offer("controllers", example["CONTROLLER"])
+    recipe = steps("hold: 55, for: 30 min", "hold: 55, for: 40 min, fan: 40%, vent: 20%")
+    rig = Bench(PAPER).start(recipe, PAPER, "feedforward").run(4190)
+    assert abs(rig.errors_c(600, 1800)).max() < 0.5
+    assert abs(rig.errors_c(3000)).max() < 0.5
 
-    def build(options, setup):
-        models.append(setup.model)
-        return object()
 
-    offer("controllers", api.ControllerPlugin("old", "", api.Options, build))
-    recipe = steps("preheat: 60", "hold: 60, for: 1 h, fan: 40%", "rest: 1 h, fan: 30%")
-    Bench(PAPER).start(recipe, PAPER, "old")
-    assert models[-1].gain_c == PAPER.at(0.4, 1).gain_c
+def test_a_door_just_before_a_long_delay_does_not_upset_mpc():
+    model = replace(PAPER, dead_time_s=60)
+    recipe = steps("hold: 50, for: 11 min", "hold: 50, for: 5 min, fan: 30%")
+    rig = Bench(model).start("weighing: {samples: 1, every: 10 min}\n" + recipe, model, "mpc")
+    assert rig.inject("door=2", 100, after_s=600).run(900).fault is None

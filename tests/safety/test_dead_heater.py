@@ -62,3 +62,14 @@ def test_the_fan_runs_on_after_a_fault_although_the_fallen_probe_reads_cool():
     assert rig.reading_c[-1] < 26
     assert rig.board.outputs.fan == 1
     assert rig.run(400).board.outputs.fan == 0
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("start_s", range(0, 130, 9))
+def test_a_probe_that_falls_at_any_moment_of_a_quick_warm_up(start_s, loaded):
+    plan = ["preheat: 35", "load: Now"] * loaded + ["hold: 60, for: 1 h"]
+    rig = running(PAPER_PLANT, *plan, controller="mpc")
+    if loaded:
+        rig.run(300).confirm()
+    assert rig.inject("probe-out", after_s=start_s).run(600).fault == "dead_heater"
+    assert max(rig.air_c) < 70

@@ -21,3 +21,12 @@ def test_air_that_closes_in_however_slowly_or_rests_is_no_alarm():
         assert dryer.alarms == []
     dryer.tick(30.0, demand=IDLE, times=1000)
     assert dryer.alarms == []
+
+
+def test_air_on_its_way_back_from_a_deep_dip_is_no_alarm():
+    dryer = ByHand()
+    dryer.tick(56.0, times=10)
+    dryer.tick(40.0, times=600)
+    for second in range(900):
+        dryer.tick(40 + second / 50)
+        assert dryer.alarms == []

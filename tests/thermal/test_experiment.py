@@ -109,6 +109,7 @@ def test_a_stuck_relay_gets_no_command_and_then_aborts_it():
 @pytest.mark.parametrize(
     ("reading_c", "message"),
     [
+        (lambda time_s: 25 + time_s, "relay may have failed closed"),
         (lambda time_s: 60, "let the dryer cool"),
         (lambda time_s: 40 - time_s / 100, r"not at rest.*-0\.6 °C a minute"),
         (lambda time_s: 25 + time_s / 100, r"not at rest.*\+0\.6 °C a minute"),

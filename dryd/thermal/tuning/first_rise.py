@@ -65,7 +65,13 @@ class FirstRise:
         return heater
 
     def _require_rest(self) -> None:
-        reading_c = self._trace.reading_c
+        reading_c = self._trace.readings_c[0]
+        if self._trace.reading_c > min(self._trace.readings_c[:3]) + 2 * RISEN_C:
+            raise Failed(
+                f"the air warmed from {reading_c:.1f} to {self._trace.reading_c:.1f} °C while the "
+                "heater was told to be off: its relay may have failed closed. If the air keeps "
+                "warming, switch off at the mains"
+            )
         if not self._ceiling_c - reading_c >= LEAST_ROOM_C:
             raise Failed(
                 f"the air is at {reading_c:.1f} °C, less than {LEAST_ROOM_C:g} °C below the "
