@@ -1,6 +1,6 @@
 """Where runs end when the stated moisture is wrong, a first run's forecast, and typing errors.
 
-Everything here is simulated. Name parts to run only those: endings, hand, harder, forecast, typos.
+Everything here is simulated. Name parts to run only those: see `PARTS`.
 """
 
 import math
@@ -53,29 +53,37 @@ def between(name: str, found: list[float], bounds: tuple[float, float] | None = 
     figures.note(f"{name}: within bounds", inside, f"of {len(found)}")
 
 
-def endings() -> None:
-    """By load cell: two laws through the whole product, and the rest by the estimator alone."""
-    for law in LAWS:
+def product_runs() -> None:
+    """By load cell, through the whole product."""
+    for law in ("simulator", "Page, n = 1.3"):
+        name = f"Whole runs, {law}"
+        for label, wrong, bounds in (("right", (0,), (11, 13)), ("wrong", (-3, -1, 1, 2), (6, 16))):
+            found = [ends_at(law, mm, hold(air_c), by) for mm, air_c in SLICES for by in wrong]
+            between(f"{name}, {label}", found, bounds)
 
-        def end(mm: int, air_c: int, by: float | None, law: str = law) -> float:
-            if law in ("simulator", "Page, n = 1.3"):
-                return ends_at(law, mm, hold(air_c), by)
-            stated_wb = None if by is None else TRUE_WB + by / 100
-            return 100 * follow(truth(law, mm, air_c), stated_wb, seed=Random(by).random()).true_wb
 
-        between(f"{law}, right", [end(*each, 0) for each in SLICES], (11, 13))
-        between(f"{law}, wrong", [end(*each, by) for each in SLICES for by in WRONG_BY], (6, 16))
-        between(f"{law}, not stated", [end(*each, None) for each in SLICES])
+def sweep() -> None:
+    """By load cell, with the estimator alone, and so over finer errors and every law."""
+    cases = (("right", (0,), (11, 13)), ("wrong", WRONG_BY, (6, 16)), ("not stated", (None,), None))
+    for label, wrong, bounds in cases:
+        stated = [None if by is None else TRUE_WB + by / 100 for by in wrong]
+        for name, laws in (("Simulator", LAWS[:1]), ("Other laws", RATIOS)):
+            found = [
+                100 * follow(truth(law, *each), stated_wb, seed=seed).true_wb
+                for seed, (law, each, stated_wb) in enumerate(product(laws, SLICES, stated), 1000)
+            ]
+            between(f"{name}, {label}", np.nan_to_num(found, nan=math.inf).tolist(), bounds)
 
 
 def hand() -> None:
-    for law in LAWS:
-        found = [
-            100 * follow(truth(law, *each), TRUE_WB + by / 100, 60 * minutes, seed).true_wb
-            for seed, (each, by, minutes) in enumerate(product(SLICES, (0, *WRONG_BY), (5, 15, 45)))
-        ]
-        figures.require(f"{law}, by hand: wettest", np.nanmax(found), 20, "% wb")
-        figures.note(f"{law}, by hand: never confirmed", np.isnan(found).sum(), f"of {len(found)}")
+    cases = product(LAWS, SLICES, (-3, -1, -0.7, 0, 2), (5, 15, 45))
+    found = [
+        100 * follow(truth(law, *each), TRUE_WB + by / 100, 60 * minutes, seed).true_wb
+        for seed, (law, each, by, minutes) in enumerate(cases)
+    ]
+    figures.require("By hand: wettest", np.nanmax(found), 20, "% wb")
+    figures.note("By hand: driest", np.nanmin(found), "% wb")
+    figures.note("By hand: not ended with the curve", np.isnan(found).sum(), f"of {len(found)}")
 
 
 def harder() -> None:
@@ -87,7 +95,7 @@ def harder() -> None:
         "20 g": (hold(60), 20),
     }
     for name, (step, mass_g) in cases.items():
-        for label, wrong in (("right", (0,)), ("wrong", (-3, -1, 1, 2)), ("not stated", (None,))):
+        for label, wrong in (("right", (0,)), ("wrong", (-3, 2))):
             found = [ends_at("simulator", mm, step, by, mass_g) for mm in (3, 7) for by in wrong]
             between(f"{name}, {label}", found)
 
@@ -146,7 +154,8 @@ def typed_wrong() -> None:
 
 
 PARTS = {
-    "endings": endings,
+    "runs": product_runs,
+    "sweep": sweep,
     "hand": hand,
     "harder": harder,
     "forecast": forecast,

@@ -125,7 +125,12 @@ def curve_g(points: Points, error_g: float, air: Air) -> Interval | None:
     spells = _spells(points, air) if len(points) >= 3 else []
     # The quick start after a rest dies away like a curve's end, so rests are averaged over.
     rest_s = max((later[-1][0] - earlier[0][0] for later, earlier in pairwise(spells)), default=0)
-    if not (level := level_from([*chain(*spells)], rest_s)):
+    alike = [*chain(*spells)]
+    if len(alike) < min(3 * _LEAST_POINTS, len(points) / 4):
+        # Soon after an upset, all of the curve must serve to show that more is to come.
+        rough = level_from(points[::-1], _WARMING_S)
+        return Interval(0.0, 0.0, _highest_g(rough, error_g)) if rough else None
+    if not (level := level_from(alike, rest_s)):
         return None
     high_g = _highest_g(level, error_g)
     # That blurs what is still to come, which one spell shows better.

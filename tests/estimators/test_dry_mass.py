@@ -85,3 +85,14 @@ def test_a_change_to_gentler_air_is_not_the_end_of_the_curve(gentler, stated_db)
         estimator.observe(Observation(second, mass_g=105 + water_g, **air))
         estimate = estimator.estimate(None)
         assert not estimate or min(estimate.confirmed_db.values(), default=1) > 0.2
+
+
+def test_air_that_swings_does_not_let_a_wrong_moisture_end_the_run():
+    estimator, water_g = Gravimetry(Product(moisture_db=dry_basis(0.87))), 895.0
+    for second in range(0, 9000, 10):
+        air_c = 65.0 if second // 240 % 2 else 50.0
+        water_g *= 1 - 10 / (1500 if air_c == 65 else 2500)
+        estimator.observe(Observation(second, air_c, 105 + water_g))
+        estimate = estimator.estimate(None)
+        if estimate and estimate.confirmed_db.get("tray", 1) < dry_basis(0.12):
+            assert water_g < 20
