@@ -126,7 +126,8 @@ def curve_g(points: Points, error_g: float, air: Air) -> Interval | None:
     # The quick start after a rest dies away like a curve's end, so rests are averaged over.
     rest_s = max((later[-1][0] - earlier[0][0] for later, earlier in pairwise(spells)), default=0)
     alike = [*chain(*spells)]
-    if len(alike) < min(3 * _LEAST_POINTS, len(points) / 4):
+    alike_s = sum(spell[0][0] - spell[-1][0] for spell in spells)
+    if len(points) > _LEAST_POINTS and alike_s < 2 * _WARMING_S:
         # Soon after an upset, all of the curve must serve to show that more is to come.
         rough = level_from(points[::-1], _WARMING_S)
         return Interval(0.0, 0.0, _highest_g(rough, error_g)) if rough else None
@@ -164,15 +165,11 @@ def dry_mass(
     if curve is None or curve.low <= stated.value <= curve.high:
         return DryMass(stated, "stated")
     if stated.value > curve.high:
-        value_g = max(
-            curve.value, curve.high - _YIELD * (stated.value - curve.high), curve.high / 2
-        )
+        value_g = max(curve.value or curve.high, curve.high - _YIELD * (stated.value - curve.high))
     else:
         value_g = min(curve.value, curve.low + _YIELD * (curve.low - stated.value))
     stated_wb, found_wb = (wet_basis(moisture_of(initial_g, g)) for g in (stated.value, value_g))
-    found = f"near {100 * found_wb:.1f}"
-    if not curve.low:
-        found = f"over {100 * wet_basis(moisture_of(initial_g, curve.high)):.1f}"
+    found = f"{'near' if curve.low else 'over'} {100 * found_wb:.1f}"
     remark = (
         f"its curve points to an initial moisture {found} % wb, "
         f"where the recipe says {100 * stated_wb:.1f} % wb"
@@ -180,7 +177,7 @@ def dry_mass(
     if ruling or stated_wb - found_wb > MOST_ERROR_WB:
         far = abs(stated_wb - found_wb) > MOST_ERROR_WB
         return DryMass(stated, "stated", f"{remark}, which still counts" if far else "")
-    low_g = curve.low or max(2 * value_g - curve.high, value_g / 2)
+    low_g = curve.low or value_g / 2
     return DryMass(
         Interval(value_g, low_g, curve.high),
         "curve",

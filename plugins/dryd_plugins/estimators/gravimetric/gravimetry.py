@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dryd.api import TRAY, Batch, Estimate, Interval, Observation, Outlook, Product, Round
 from dryd.drying.moisture import moisture_of
 from dryd.weighing.air import Air
-from dryd.weighing.dry_mass import DryMass, dry_mass
+from dryd.weighing.dry_mass import DryMass, dry_mass, stated_g
 from dryd.weighing.samples import HandSample, hand_samples
 from dryd.weighing.screening import (
     AGAINST_NEIGHBOURS,
@@ -26,7 +26,8 @@ TRAY_ROUND_S = 300.0
 _ROUND_S = 120.0  # hand weighings this close together belong to one round
 _TRAY_STALE_S = 60.0
 _FIRM_POINTS = 6  # a minute of the load cell
-_CHECK_EVERY = 0.01  # of the time so far, the load cell's curve checks its dry mass
+_CHECK_EVERY = (0.5, 0.01)  # of the time so far, the load cell's curve checks its dry mass
+_NEAR_DRY = 1.8  # times the stated dry mass: from here on, a curve can contradict that
 
 
 class Reading(NamedTuple):
@@ -136,11 +137,17 @@ class Gravimetry:
             rounds = self._tray_rounds
             if not rounds or trend.drying_s - rounds[-1].drying_s >= TRAY_ROUND_S:
                 rounds.append(Round(trend.drying_s, {TRAY: trend.mass_g}))
-            checked_s, initial_g = self._checked
-            if self.drying_s > checked_s * (1 + _CHECK_EVERY) or initial_g != self.tray.initial_g:
-                self._checked = (self.drying_s, self.tray.initial_g)
-                self._tray_curve_g = self.tray.dry_masses_g(self.air)
+            self._check_dry_mass(trend.mass_g)
         return points
+
+    def _check_dry_mass(self, mass_g: float) -> None:
+        """It takes a millisecond, so it is rare while the product is far from dry."""
+        (checked_s, checked_g), initial_g = self._checked, self.tray.initial_g or 0.0
+        stated = stated_g(self.product, initial_g)
+        near = int(mass_g < (_NEAR_DRY * stated.value if stated else initial_g))
+        if self.drying_s > checked_s * (1 + _CHECK_EVERY[near]) or initial_g != checked_g:
+            self._checked = (max(self.drying_s, TRAY_ROUND_S), initial_g)
+            self._tray_curve_g = self.tray.dry_masses_g(self.air)
 
     def weighed(self, batch: Batch) -> None:
         samples = hand_samples(self.product, batch, self.air)
