@@ -106,7 +106,6 @@ def level_of(newest_first: Sequence[Mass], error_g: float, least_s: float = 0.0)
         stretches = _stretches(newest_first, least_s)
         return _level(stretches, error_g) if len(stretches) >= 3 else None
     mass_g, left_g, rate = min(levels, key=lambda level: level.left_g.high - level.left_g.low)
-    # Any window may show that there is more to come, unless the best one rules that much out.
-    lows_g = (mass_g - level.mass_g + level.left_g.low for level in levels)
-    low_g = max((each_g for each_g in lows_g if each_g <= left_g.high), default=0.0)
+    # Any window may show that there is more to come.
+    low_g = max(mass_g - level.mass_g + level.left_g.low for level in levels)
     return Level(mass_g, Interval(max(left_g.value, low_g), low_g, max(left_g.high, low_g)), rate)

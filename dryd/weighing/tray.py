@@ -86,7 +86,7 @@ class Tray:
         self.change: Point | None = None  # the latest lasting change of load, and its size
         self.shares: list[tuple[float, float]] = []  # of the initial mass: means since loading
         self._share_points = 3  # in each of them
-        self._unshared: list[tuple[float, float]] = []
+        self._unshared = (0, 0.0, 0.0)  # the next one's count, and its sums of times and shares
         self._least_load_g = max(EMPTY_G, 0.01 * (expected_g or 0.0))
         self._after_gap = False
         self._block: list[tuple[float, float]] = []
@@ -106,7 +106,7 @@ class Tray:
     def lose_track(self) -> None:
         """Control was off, for a time that the readings' own times may not show."""
         self._after_gap = self.trend is not None
-        self._block, self._stretch, self._last, self._unshared = [], [], None, []
+        self._block, self._stretch, self._last, self._unshared = [], [], None, (0, 0.0, 0.0)
 
     def add_block(self, medians: Point) -> Sequence[Point]:
         """`add`, for the medians of the readings in `BLOCK_S`."""
@@ -138,10 +138,12 @@ class Tray:
     def _remember(self, believed: Sequence[Point]) -> None:
         assert self.initial_g is not None
         for drying_s, mass_g in believed:
-            self._unshared.append((drying_s, mass_g / self.initial_g))
-            if len(self._unshared) >= self._share_points:
-                self.shares.append(_mean(self._unshared))
-                self._unshared = []
+            count, sum_s, total = self._unshared
+            count, sum_s, total = count + 1, sum_s + drying_s, total + mass_g / self.initial_g
+            self._unshared = (count, sum_s, total)
+            if count >= self._share_points:
+                self.shares.append((sum_s / count, total / count))
+                self._unshared = (0, 0.0, 0.0)
         if len(self.shares) > _MOST_SHARES:
             old = self.shares
             self.shares = [_mean(old[index : index + 2]) for index in range(0, len(old), 2)]
