@@ -76,7 +76,7 @@ def range_g(series: Sequence[Weighing], index: int) -> tuple[float, float]:
     weighing, low_g, high_g = series[index], 0.0, math.inf
     if index + 1 < len(series):
         after = series[index + 1]
-        low_g = after.mass_g - 2 * slack_g(after.mass_g)
+        low_g = after.mass_g - 2 * slack_g(weighing.mass_g)  # so a rise accuses both alike
     if index > 0:
         before = series[index - 1]
         high_g = before.mass_g + 2 * slack_g(before.mass_g)

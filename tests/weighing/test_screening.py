@@ -50,3 +50,7 @@ def test_a_typo_in_any_round_is_caught_and_marks_nothing_else(law):
             typed = [(s, g * factor if n == wrong else g) for n, (s, g) in enumerate(good)]
             queried, marked = typos.enter(typed)
             assert marked <= {wrong} and (queried or marked), (wrong, factor)
+
+
+def test_a_rise_that_is_barely_one_is_not_blamed_on_the_later_mass():
+    assert 7.03 not in left_out([21.4, 16.1, 12.9, 10.62, 9.02, 6.92, 7.03])
