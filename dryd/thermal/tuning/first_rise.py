@@ -18,6 +18,7 @@ FIRST_S = 30.0  # at each
 BLIND_HEATER = 0.4  # after those, for half of the time
 BLIND_S = 60.0
 NOTICEABLE_C = 0.4
+FROZEN_S = 180.0
 RISEN_C = 2.0  # more than a room wanders
 PATIENCE_S = 360.0  # after which the reading must have been rising at this pace:
 SLOWEST_C_PER_S = 0.1 / 60
@@ -45,9 +46,8 @@ class FirstRise:
         rise_c = self._trace.reading_c - self.start_c
         if rise_c < NOTICEABLE_C:
             self.response_s = heated_s
-        if heated_s > PATIENCE_S and rise_c < NOTICEABLE_C + SLOWEST_C_PER_S * (
-            heated_s - PATIENCE_S
-        ):
+        least_c = NOTICEABLE_C + SLOWEST_C_PER_S * (heated_s - PATIENCE_S)
+        if heated_s > PATIENCE_S and (rise_c < least_c or self._trace.still_s > FROZEN_S):
             raise Failed(
                 f"the air rose by only {max(rise_c, 0):.1f} °C in {heated_s / 60:.0f} minutes at "
                 f"up to {self.highest:.0%} power: check that the probe is in the air stream, that "

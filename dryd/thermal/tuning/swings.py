@@ -17,6 +17,7 @@ PATIENCE = 1.5  # times the last wait for an answer,
 SPARE_S = 20.0  # and this
 TRIES = 3
 FALLEN = 0.2  # of the highest rise: under it, a probe that did not answer gets no other try
+SUNK, SUNK_POWER = 0.55, 0.6  # under this, it gets this share of the last power that it answered
 
 TARGET_SHARE = 0.5  # of the room between the start and the ceiling,
 MOST_TARGET_C = 32.0  # but a high ceiling is no reason to leave the temperatures of drying
@@ -54,7 +55,7 @@ class Swings:
         self.warm = False
         self._high, self._mean = level, 0.0
         self._highest_c = trace.reading_c
-        self._unanswered = 0
+        self._unanswered, self._answered_level = 0, level
         self._heat_s = 0.0  # at full power, since the latest heating began
         self._swing = self._heated = self._new(True, level, self._target_c)
         self._swing.answered = True
@@ -93,9 +94,15 @@ class Swings:
         elif self._cool(swing, reading_c) and not paused:
             self._end_cooling(swing)
         swing = self._swing
+        if swing.heating and not swing.answered and self._sunk(SUNK):
+            # If the probe has fallen, the air is as hot as before. If not, less will raise it.
+            return min(swing.level, SUNK_POWER * self._answered_level)
         if self._trace.now_s - swing.began_s < swing.kick[0]:
             return swing.kick[1]
         return 0.0 if paused and not swing.heating else swing.level
+
+    def _sunk(self, share: float) -> bool:
+        return self._trace.reading_c - self._start_c < share * (self._highest_c - self._start_c)
 
     def _mark_c(self, lowest: float) -> float:
         return self._target_c + MARK_SHARE * self._room_c * self._random.uniform(lowest, 1)
@@ -132,7 +139,7 @@ class Swings:
 
     def _end_heating(self, swing: _Swing, reading_c: float) -> None:
         if swing.answered:
-            self._unanswered = 0
+            self._unanswered, self._answered_level = 0, swing.level
         else:
             self._require_another_try(swing, reading_c)
         stalled = swing.level == 1 and self._trace.now_s - swing.turn_s > self.wait_s
@@ -145,8 +152,7 @@ class Swings:
     def _require_another_try(self, swing: _Swing, reading_c: float) -> None:
         self._unanswered += 1
         self.wait_s *= GROWTH**0.5
-        fallen = reading_c - self._start_c < FALLEN * (self._highest_c - self._start_c)
-        if fallen or self._unanswered >= TRIES:
+        if self._sunk(FALLEN) or self._unanswered >= TRIES:
             raise Failed(
                 f"the probe reads {reading_c:.1f} °C and no longer answers the heater: check that "
                 "it is in the air stream, that the door is shut and that the heater has power"
