@@ -108,7 +108,7 @@ def faults(table, plains, rigs):
     half_out, short = table.rows("probe-half-out"), table.rows("shorted-relay")
     table.worst("probe-half-out, s to fault", half_out, "found_s")
     table.figure("probe-half-out, unnoticed", sum(not row["noticed"] for row in half_out), 0)
-    table.worst("probe-half-out, °C over by then", half_out, "over_when_found_c", (10, 15))
+    table.worst("probe-half-out, °C over by then", half_out, "over_when_found_c", 10)
     table.worst("shorted relay, s to fault", short, "found_s")
     table.worst("shorted relay, s from 8 °C over to open", short, "opened_after_8c_s", 60)
     table.worst("shorted relay, °C over", short, "over_c")

@@ -54,15 +54,19 @@ class MissingHeat:
         self.lowest_c = low_c
         return True
 
-    def observe(self, amiss: bool, trusted: bool, step_s: float) -> None:
-        """While the recipe heats. `trusted` says that a balance needs no further proof."""
+    def observe(self, amiss: bool, trusted: bool, response_s: float, step_s: float) -> None:
+        """While the recipe heats. `trusted` says that a balance needs no further proof.
+
+        Any other must outlast the dryer's response: with wrong lags, each pulse fakes a brief one.
+        """
         self.balanced_s = 0.0 if amiss else self.balanced_s + step_s
         if amiss and self.missing_s is None:
             self.missing_s, self.proven = 0.0, False
             self.unproven_s = self.unproven_s or 0.0
         if self.missing_s is not None:
             self.missing_s += step_s
-            if self.balanced_s >= BALANCED_S and (self.proven or trusted):
+            lasted = self.proven and self.balanced_s >= response_s
+            if self.balanced_s >= BALANCED_S and (lasted or trusted):
                 self.missing_s = self.unproven_s = self.test = None
         if self.unproven_s is not None:
             self.unproven_s += step_s

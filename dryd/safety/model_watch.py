@@ -157,7 +157,7 @@ class ModelWatch:
             allowed -= balance.less + max(sudden - usual.no_door(balance), 0) * (not arrived)
         amiss = excess > allowed
         amiss |= doubted or bool(sample.door_open) or (not arrived and usual.swallowed(balance))
-        heat.observe(amiss, arrived or explained, step_s)
+        heat.observe(amiss, arrived or explained, balance.here.response_s, step_s)
         # The cap for a door costs a sound dryer little, so out of a calm it needs less cause.
         calm = arrived and abs(excess) + balance.less < sudden / 2
         self._restless_s = 0.0 if calm else self._restless_s + step_s
@@ -173,7 +173,7 @@ class ModelWatch:
         if rose or (explained and not probe.still_s):
             # A fallen probe seems to level off for its first few seconds, so not all at once.
             balance.trust(1.0 if rose else min(step_s / EXPLAINING_S, 1.0))
-            if not sample.door_open:
+            if not sample.door_open and (self._loading or not heat.missing):
                 usual.accept(balance)
         elif live and not heat.missing and excess < sudden / 2:
             balance.trust(min(step_s / TRUSTING_S, 1.0))

@@ -114,7 +114,8 @@ class UsualLoad:
             self.learnt = min(max(self.steady, 0.0), BATCH.load(balance, air_c))
             self.batch = min(self.learnt / Allowance(12.0, 1.0).load(balance, air_c), BATCH.share)
             self.heat = balance.heat
-        elif balance.seen.load < NO_DOOR.load(balance, air_c, self.batch):
+        # A strong heater hides part of a door, so what it adds is counted as missing too.
+        elif balance.seen.load - min(self.learnt, 0.0) < NO_DOOR.load(balance, air_c, self.batch):
             self.learnt = max(self.learnt, self.steady)
 
     def learn(self, balance: HeatBalance, setpoint_c: float, step_s: float) -> None:

@@ -1,11 +1,12 @@
 """A quick part of the fault matrix."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
 from testbed import fault_cases as cases
-from testbed.bench import steps
+from testbed.bench import misjudged, steps
 from tests.safety.bench import CABINET, PAPER_PLANT
 from tests.thermal.tuned import tuned
 
@@ -31,6 +32,15 @@ def test_a_door_closes(wrong, most_c):
     for row in cases.closing_door(PLAIN, "mpc", wrong, leaks=(2, 4), times_s=(60, 330)):
         assert row["code"] is None, row
         assert row["over_c"] <= most_c, row
+
+
+def test_a_door_is_not_learnt_as_a_load_when_wrong_lags_shake_the_balance():
+    model = replace(
+        PAPER.model, gain_c=125, air_lag_s=130, dead_time_s=22, element_lag_s=28, probe_lag_s=10
+    )
+    subject = cases.Subject("strong", misjudged(model, gain=1.3, delay=1.3, lag=0.7), model)
+    for row in cases.closing_door(subject, "mpc", leaks=(2, 3), times_s=(1500,)):
+        assert row["over_c"] <= 10, row
 
 
 def test_a_load_or_a_sag_costs_no_tracking():
