@@ -19,15 +19,18 @@ class FrozenProbe:
     stuck: bool = False
     base: float | None = None  # the power that a nudge starts from
     nudged_s: float = 0.0
+    blurred_s: float = 0.0  # left of the time after a gap, whose heat the model only guesses
 
     def observe(self, balance: HeatBalance, step_s: float) -> None:
+        self.blurred_s = balance.answer_s if balance.bridged else max(self.blurred_s - step_s, 0.0)
         if balance.reading_c != self.reading_c:
             self.reading_c, self.expected_c = balance.reading_c, balance.blind.reading_c
             self.still_s, self.stuck, self.base, self.nudged_s = 0.0, False, None, 0.0
             return
         self.still_s += step_s
         self.nudged_s += step_s * (self.base is not None)
-        self.stuck |= abs(balance.blind.reading_c - self.expected_c) > MISSED_C
+        missed_c = abs(balance.blind.reading_c - self.expected_c)
+        self.stuck |= missed_c > MISSED_C and not self.blurred_s
         self.stuck |= self.nudged_s > 2 * balance.answer_s + 30
 
     def nudge(self, balance: HeatBalance) -> float | None:
