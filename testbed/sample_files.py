@@ -7,6 +7,7 @@ import numpy as np
 
 from dryd.api import Entry, Product, Record, ThermalModel
 from dryd.storage.archive import WholeRun, add_runs
+from dryd.storage.run_setup import RunSetup
 from dryd.storage.runs import Totals, new_heading
 from dryd.thermal.plant import Plant
 
@@ -63,6 +64,6 @@ def stored_runs(folder: Path, count: int, hours: float) -> list[str]:
         ]
         heading = new_heading("lab", "recipe", f"Group {number % 3}", "melon", True)
         totals = Totals("completed", "generated", seconds, 0.0, 0.05, 10 + draw.random())
-        runs.append(WholeRun(heading, totals, PRODUCT, records, entries, {"target_db": 0.136}))
+        runs.append(WholeRun(heading, totals, PRODUCT, records, entries, RunSetup(target_db=0.136)))
     add_runs(folder, runs)
     return [run.heading.run_id for run in runs]
